@@ -1,0 +1,105 @@
+# yaml-language-server: $schema=src/tfmatrix/schemas/matrix.schema.json
+# The one place that defines environments and machines. After a change: tfmatrix matrix --write
+schema: 1
+
+environments:
+  cpu:
+    backend: cpu
+    python: "3.12"
+    packages: [tensorflow-cpu==2.22.0]
+    platforms: [linux-x86_64, windows-x86_64]
+
+  cuda:
+    backend: cuda
+    python: "3.12"
+    packages: [tensorflow==2.22.0]
+    hardware_packages: ["tensorflow[and-cuda]==2.22.0"]
+
+  dml:
+    backend: dml
+    python: "3.10"
+    packages:
+      - tensorflow-directml-plugin==0.4.0.dev230202
+      - tensorflow-cpu==2.10.0
+      - numpy<2
+    platforms: [linux-x86_64, windows-x86_64]
+
+  dml1:
+    backend: dml1
+    python: "3.7"
+    packages: [tensorflow-directml==1.15.8, protobuf<3.21]
+    platforms: [linux-x86_64, windows-x86_64]
+
+  # The control for dml: the same TensorFlow without the plugin.
+  cpu-tf210:
+    backend: cpu
+    python: "3.10"
+    packages: [tensorflow-cpu==2.10.0, numpy<2]
+    platforms: [linux-x86_64, windows-x86_64]
+    scheduled: true
+
+  cuda-tf215:
+    backend: cuda
+    python: "3.10"
+    packages: [tensorflow==2.15.1]
+    hardware_packages: ["tensorflow[and-cuda]==2.15.1"]
+    scheduled: true
+
+  cuda-tf217:
+    backend: cuda
+    python: "3.12"
+    packages: [tensorflow==2.17.1]
+    hardware_packages: ["tensorflow[and-cuda]==2.17.1"]
+    scheduled: true
+
+  cuda-tf220:
+    backend: cuda
+    python: "3.12"
+    packages: [tensorflow==2.20.0]
+    hardware_packages: ["tensorflow[and-cuda]==2.20.0"]
+    scheduled: true
+
+  cuda-tf221:
+    backend: cuda
+    python: "3.12"
+    packages: [tensorflow==2.21.0]
+    hardware_packages: ["tensorflow[and-cuda]==2.21.0"]
+    scheduled: true
+
+  cuda-nightly:
+    backend: cuda
+    python: "3.12"
+    packages: [tf-nightly]
+    hardware_packages: ["tf-nightly[and-cuda]"]
+    scheduled: true
+    floating: true
+
+# Cards are small on purpose: TensorFlow's allocator takes longer to start the more it reserves.
+machines:
+  h100:
+    driver: {version: "580.178.04", cuda: 13000}
+    cards:
+      - name: NVIDIA H100 80GB HBM3
+        memory_bytes: 85017493504
+        capability: "9.0"
+        multiprocessors: 132
+        bus_id: "0000:00:06.0"
+
+  two-gpus:
+    cards:
+      - &ampere {name: NVIDIA GeForce RTX 3080, memory_mib: 2560, capability: "8.6", multiprocessors: 68}
+      - &turing {name: NVIDIA Tesla T4, memory_mib: 2048, capability: "7.5", multiprocessors: 40}
+
+  three-gpus:
+    cards:
+      - *ampere
+      - *turing
+      - &volta {name: NVIDIA TITAN V, memory_mib: 1792, capability: "7.0", multiprocessors: 80}
+
+  faq:
+    cards:
+      - *volta
+      - {name: AMD Radeon RX 5700 XT, vendor: amd, memory_mib: 1024}
+
+  eight-identical:
+    cards: [*turing, *turing, *turing, *turing, *turing, *turing, *turing, *turing]

@@ -1,0 +1,74 @@
+"""The `tfmatrix` command. Each subcommand is a module here, imported only when it is asked for."""
+
+from __future__ import annotations
+
+import argparse
+import importlib
+import io
+import os
+import signal
+import sys
+from collections.abc import Sequence
+
+from tfmatrix import __version__
+from tfmatrix.errors import UserError
+
+# A module has add_arguments(parser) and run(arguments) -> exit status.
+COMMANDS = {
+    "run": "run the suite in environments of the matrix",
+    "exec": "run any command in an environment, on emulated cards",
+    "matrix": "list the matrix, or derive the tox and GitHub views of it",
+    "report": "turn records into a report",
+    "diff": "say what changed between two runs",
+    "expect": "update expectations from a run",
+    "bisect": "find the first release of a package at which a rule changes",
+    "kernels": "say which ops and dtypes have an accelerator kernel",
+    "check": "say where each op of a model would run",
+    "doctor": "say why a Python environment sees no GPU",
+}
+BAD_INPUT = 2
+
+
+def main(argv: Sequence[str] | None = None) -> int:
+    words = list(sys.argv[1:] if argv is None else argv)
+    # What follows "--" belongs to another program, and reaches a command as `arguments.rest`.
+    own = words[: words.index("--")] if "--" in words else words
+    parser = _parser(chosen=own[0] if own else "")
+    arguments = parser.parse_args(own)
+    arguments.rest = words[len(own) + 1 :]
+    if arguments.rest and arguments.command not in ("run", "exec"):
+        parser.error(f"{arguments.command} takes nothing after --")
+    for stream in (sys.stdout, sys.stderr):
+        if isinstance(stream, io.TextIOWrapper):
+            stream.reconfigure(errors="backslashreplace")
+    # Unwinding, unlike dying, stops child processes and removes partial files.
+    signal.signal(signal.SIGTERM, lambda number, _: sys.exit(128 + number))
+    try:
+        status: int = arguments.run(arguments)
+        sys.stdout.flush()
+    except UserError as error:
+        print(f"tfmatrix: {error}", file=sys.stderr)
+        return BAD_INPUT
+    except KeyboardInterrupt:
+        return 128 + signal.SIGINT
+    except BrokenPipeError:
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        return 1
+    return status
+
+
+def _parser(chosen: str) -> argparse.ArgumentParser:
+    parser = argparse.ArgumentParser(
+        prog="tfmatrix",
+        description="A compatibility test matrix for TensorFlow's backends.",
+        epilog="Exit status: 0 fine, 1 something was found, 2 bad input or usage.",
+    )
+    parser.add_argument("--version", action="version", version=f"tfmatrix {__version__}")
+    commands = parser.add_subparsers(dest="command", required=True, metavar="COMMAND")
+    for name, summary in COMMANDS.items():
+        command = commands.add_parser(name, help=summary, description=summary.capitalize() + ".")
+        if name == chosen:
+            module = importlib.import_module(f"tfmatrix.cli.{name}")
+            module.add_arguments(command)
+            command.set_defaults(run=module.run)
+    return parser

@@ -1,0 +1,116 @@
+"""Compiles an emulated driver on first use, and keeps it in the cache."""
+
+from __future__ import annotations
+
+import hashlib
+import json
+import os
+import shutil
+import subprocess
+import sys
+from concurrent.futures import ThreadPoolExecutor
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any, Mapping, Sequence
+
+from tfmatrix.emulation.compiler import find_compiler
+from tfmatrix.emulation.machine import MACHINE_VARIABLE, Machine
+from tfmatrix.errors import UserError
+from tfmatrix.platforms import can_emulate
+from tfmatrix.storage import cache_folder, exclusive, progress
+
+SHARED_SOURCES = Path(__file__).parent / "native"
+RECIPE = "build.json"
+# Extra compiler flags, such as a sanitizer's.
+FLAGS_VARIABLE = "TFMATRIX_CXXFLAGS"
+_FLAGS = ("-std=c++17", "-O1", "-fPIC", "-pthread", "-fvisibility=hidden")
+_WARNINGS = ("-Wall", "-Wextra", "-Werror")
+# TensorFlow exports its own cuInit and the like, which must not capture the driver's inner calls.
+_LIBRARY_FLAGS = ("-shared", "-Wl,-Bsymbolic")
+
+
+@dataclass(frozen=True)
+class Emulator:
+    """A built driver."""
+
+    folder: Path
+    recipe: Mapping[str, Any]
+
+    def variables(self, machine: Machine, environ: Mapping[str, str]) -> dict[str, str]:
+        """What to add to `environ` so that a new process finds this machine and no real card."""
+        added = {MACHINE_VARIABLE: machine.describe()}
+        for name, value in self.recipe.get("variables", {}).items():
+            added[name] = value.replace("{folder}", str(self.folder))
+        for name, value in {"LD_LIBRARY_PATH": "{folder}", **self.recipe.get("paths", {})}.items():
+            entries = [value.replace("{folder}", str(self.folder)), environ.get(name)]
+            added[name] = os.pathsep.join(filter(None, entries))
+        return added
+
+
+def build_emulator(sources: Path) -> Emulator:
+    """Builds what `sources`/build.json describes, unless these very sources were built before."""
+    if not can_emulate():
+        raise UserError("the emulated drivers need x86-64 Linux")
+    recipe = json.loads((sources / RECIPE).read_text("utf-8"))
+    extra_flags = os.environ.get(FLAGS_VARIABLE, "").split()
+    folder = cache_folder("emulators") / f"{sources.parent.name}-{_digest(sources, extra_flags)}"
+    if not folder.is_dir():
+        with exclusive(folder.with_suffix(".lock")):
+            if not folder.is_dir():
+                progress(f"building the {sources.parent.name} emulator (once)")
+                _build_into(folder, sources, recipe, extra_flags)
+    return Emulator(folder, recipe)
+
+
+def _digest(sources: Path, extra_flags: Sequence[str]) -> str:
+    digest = hashlib.sha256(repr([_FLAGS, extra_flags, os.environ.get("CXX")]).encode())
+    for root in (SHARED_SOURCES, sources):
+        for path in sorted(root.rglob("*")):
+            if path.is_file():
+                digest.update(str(path.relative_to(root)).encode() + b"\0" + path.read_bytes())
+    return digest.hexdigest()[:16]
+
+
+def _build_into(folder: Path, sources: Path, recipe: Mapping[str, Any], extra: list[str]) -> None:
+    # The folder appears only when whole, so an interrupted build is simply begun again.
+    work = folder.with_suffix(".building")
+    shutil.rmtree(work, ignore_errors=True)
+    compiler = [*find_compiler(), *_FLAGS, *extra]
+    try:
+        (work / "objects").mkdir(parents=True)
+        for output in recipe["outputs"]:
+            _link(compiler, sources, output, work)
+        shutil.rmtree(work / "objects")
+        work.rename(folder)
+    except OSError as error:
+        raise UserError(f"cannot build the emulator in {work}: {error.strerror}") from None
+    finally:
+        shutil.rmtree(work, ignore_errors=True)
+
+
+def _link(compiler: list[str], sources: Path, output: Mapping[str, Any], work: Path) -> None:
+    files = sorted({path for pattern in output["sources"] for path in sources.glob(pattern)})
+    is_library = not output.get("program", False)
+    if is_library:
+        files += sorted(SHARED_SOURCES.glob("*.cc"))
+    objects = [str(work / "objects" / f"{number}.o") for number in range(len(files))]
+    options = [*_WARNINGS, f"-I{SHARED_SOURCES}", f"-I{sources}", "-c"]
+    commands = [[*compiler, *options, str(file), "-o", to] for file, to in zip(files, objects)]
+    with ThreadPoolExecutor(os.cpu_count()) as pool:
+        list(pool.map(_run, commands))
+
+    target = work / output["file"]
+    target.parent.mkdir(parents=True, exist_ok=True)
+    _run([*compiler, *(_LIBRARY_FLAGS if is_library else ()), *objects, "-ldl", "-o", str(target)])
+    # The loader sees one file behind all these names, so they share their state.
+    for alias in output.get("aliases", ()):
+        link = work / alias
+        link.parent.mkdir(parents=True, exist_ok=True)
+        link.symlink_to(os.path.relpath(target, link.parent))
+
+
+def _run(command: list[str]) -> None:
+    done = subprocess.run(command, stdout=subprocess.PIPE, stderr=subprocess.STDOUT)
+    if done.returncode:
+        output = done.stdout.decode(sys.getfilesystemencoding(), "replace")
+        raise UserError(f"the emulator did not compile with {command[0]}:\n{output[-4000:]}")

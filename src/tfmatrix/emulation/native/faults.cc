@@ -1,0 +1,99 @@
+#include "faults.h"
+
+#include <mutex>
+
+#include "export.h"
+#include "trace.h"
+
+namespace tfmatrix {
+namespace {
+
+struct Armed {
+  Fault fault;
+  std::string name;
+  int card;
+  bool traced = false;
+};
+
+struct Armoury {
+  std::mutex mutex;
+  std::vector<Armed> faults;
+};
+
+// Never destroyed: TensorFlow's threads call the driver while the process exits.
+Armoury& TheArmoury() {
+  static auto* armoury = new Armoury;
+  return *armoury;
+}
+
+Armed ParseFault(const Entry& entry) {
+  static const auto* const kFaults = new std::map<std::string, Fault>{
+      {"driver-too-old", Fault::kDriverTooOld}, {"init-fails", Fault::kInitFails},
+      {"out-of-memory", Fault::kOutOfMemory},   {"device-removed", Fault::kDeviceRemoved},
+      {"device-hung", Fault::kDeviceHung},
+  };
+  entry.AllowOnly({"kind", "card"});
+  const std::string name = entry.Text("kind");
+  const auto found = kFaults->find(name);
+  if (found == kFaults->end()) {
+    throw BadDescription("unknown fault '" + name + "'");
+  }
+  const int card = entry.Has("card") ? static_cast<int>(entry.Number("card")) : kAnyCard;
+  return {found->second, name, card};
+}
+
+void Arm(const Entry& entry) {
+  const Armed armed = ParseFault(entry);
+  const std::lock_guard<std::mutex> lock(TheArmoury().mutex);
+  TheArmoury().faults.push_back(armed);
+}
+
+}  // namespace
+
+void CheckFault(const Entry& fault, size_t card_count) {
+  ParseFault(fault);
+  if (fault.Has("card") && fault.Number("card") >= card_count) {
+    throw BadDescription("a fault names card " + fault.Text("card") + ", which does not exist");
+  }
+}
+
+void ArmFaults(const Machine& machine) {
+  for (const Entry& fault : machine.faults) {
+    Arm(fault);
+  }
+}
+
+bool Strikes(Fault fault, int card) {
+  const std::lock_guard<std::mutex> lock(TheArmoury().mutex);
+  for (Armed& armed : TheArmoury().faults) {
+    if (armed.fault != fault || (armed.card != kAnyCard && armed.card != card)) {
+      continue;
+    }
+    if (!armed.traced) {
+      armed.traced = true;
+      trace::FaultStruck(card, armed.name);
+    }
+    return true;
+  }
+  return false;
+}
+
+}  // namespace tfmatrix
+
+// The marker that keeps a result on this library from ever counting as hardware.
+TFMATRIX_EXPORT int tfmatrix_emulated_driver() {
+  return 1;
+}
+
+// Takes one fault line of a machine description. Returns 0 if it is now in force.
+TFMATRIX_EXPORT int tfmatrix_inject_fault(const char* line) {
+  try {
+    const tfmatrix::Entry fault = tfmatrix::Entry::Parse(line == nullptr ? "" : line);
+    tfmatrix::CheckFault(fault, tfmatrix::ReadMachine().cards.size());
+    tfmatrix::Arm(fault);
+    return 0;
+  } catch (const tfmatrix::BadDescription& error) {
+    tfmatrix::ReportBadDescription(error);
+    return 1;
+  }
+}

@@ -1,0 +1,113 @@
+#include "trace.h"
+
+#include <fcntl.h>
+#include <unistd.h>
+
+#include <cerrno>
+#include <cstdio>
+#include <cstdlib>
+#include <cstring>
+
+namespace tfmatrix::trace {
+namespace {
+
+constexpr int kTraceLostStatus = 74;  // EX_IOERR
+
+// A trace with a hole could hide a kernel that was not computed, so nothing may go on.
+[[noreturn]] void Lost(const char* path) {
+  std::fprintf(stderr, "tfmatrix emulator: cannot write %s: %s\n", path, std::strerror(errno));
+  _exit(kTraceLostStatus);
+}
+
+std::string Quoted(const std::string& text) {
+  std::string quoted = "\"";
+  for (const unsigned char byte : text) {
+    if (byte < ' ' || byte > '~' || byte == '"' || byte == '\\') {
+      char escape[sizeof "\\u0000"];
+      std::snprintf(escape, sizeof escape, "\\u%04x", byte);
+      quoted += escape;
+    } else {
+      quoted += static_cast<char>(byte);
+    }
+  }
+  return quoted + "\"";
+}
+
+class Line {
+ public:
+  explicit Line(const char* event) : json_("{\"event\":" + Quoted(event)) {}
+
+  Line& Text(const char* key, const std::string& value) { return Raw(key, Quoted(value)); }
+  Line& Bytes(uint64_t bytes) { return Raw("bytes", std::to_string(bytes)); }
+  Line& Flag(const char* key, bool value) { return Raw(key, value ? "true" : "false"); }
+  Line& Card(int card, const char* key = "card") {
+    return Raw(key, card < 0 ? "null" : std::to_string(card));
+  }
+  Line& Kind(Memory memory) {
+    return Text("memory", memory == Memory::kDevice ? "device" : "staging");
+  }
+
+  // Opened for each line, so that a forked test, or a program that closes descriptors, is safe.
+  // One appending write keeps the lines of several threads and processes whole.
+  void Write() {
+    const char* path = std::getenv("TFMATRIX_TRACE");
+    if (path == nullptr) {
+      return;
+    }
+    json_ += "}\n";
+    const int file = open(path, O_WRONLY | O_CREAT | O_APPEND | O_CLOEXEC, 0644);
+    if (file < 0 || write(file, json_.data(), json_.size()) != static_cast<ssize_t>(json_.size())) {
+      Lost(path);
+    }
+    close(file);
+  }
+
+ private:
+  Line& Raw(const char* key, const std::string& value) {
+    json_ += "," + Quoted(key) + ":" + value;
+    return *this;
+  }
+
+  std::string json_;
+};
+
+}  // namespace
+
+void Open(int card) {
+  Line("open").Card(card).Write();
+}
+
+void Allocation(int card, Memory memory, uint64_t bytes, bool granted) {
+  Line("alloc").Card(card).Kind(memory).Bytes(bytes).Flag("granted", granted).Write();
+}
+
+void Release(int card, Memory memory, uint64_t bytes) {
+  Line("free").Card(card).Kind(memory).Bytes(bytes).Write();
+}
+
+void Copy(int from_card, int to_card, uint64_t bytes) {
+  Line("copy").Card(from_card, "source").Card(to_card, "target").Bytes(bytes).Write();
+}
+
+void Computed(int card, const std::string& kernel) {
+  Line("launch").Card(card).Text("name", kernel).Flag("computed", true).Write();
+}
+
+void NotComputed(int card, const std::string& kernel, const std::string& lacks) {
+  Line line("launch");
+  line.Card(card).Text("name", kernel).Flag("computed", false).Text("lacks", lacks).Write();
+}
+
+void Unsupported(const std::string& call) {
+  Line("unsupported").Text("name", call).Text("lacks", call).Write();
+}
+
+void FaultStruck(int card, const std::string& fault) {
+  Line("fault").Card(card).Text("name", fault).Write();
+}
+
+void Refusal(const std::string& reason) {
+  Line("refusal").Text("name", reason).Write();
+}
+
+}  // namespace tfmatrix::trace

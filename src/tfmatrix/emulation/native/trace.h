@@ -1,0 +1,31 @@
+// What an emulated driver did: one JSON object a line, appended to the file TFMATRIX_TRACE names.
+// A card is always its physical index in the machine description.
+#pragma once
+
+#include <cstdint>
+#include <string>
+
+namespace tfmatrix::trace {
+
+constexpr int kHost = -1;
+
+// Staging memory is host memory that a card can reach: pinned, upload or readback.
+enum class Memory { kDevice, kStaging };
+
+// A context or a device was created on the card.
+void Open(int card);
+void Allocation(int card, Memory memory, uint64_t bytes, bool granted);
+void Release(int card, Memory memory, uint64_t bytes);
+void Copy(int from_card, int to_card, uint64_t bytes);
+void Computed(int card, const std::string& kernel);
+
+// The launch left its outputs unwritten or wrong. `lacks` names the missing capability.
+void NotComputed(int card, const std::string& kernel, const std::string& lacks);
+
+// The build made a call that the emulator does not have, and was given an error for it.
+void Unsupported(const std::string& call);
+
+void FaultStruck(int card, const std::string& fault);
+void Refusal(const std::string& reason);
+
+}  // namespace tfmatrix::trace

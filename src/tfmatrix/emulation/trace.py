@@ -1,0 +1,59 @@
+"""Reads what an emulated driver did. native/trace.h writes it."""
+
+from __future__ import annotations
+
+import json
+from collections import Counter
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Iterable
+
+TRACE_VARIABLE = "TFMATRIX_TRACE"
+
+
+@dataclass(frozen=True)
+class Event:
+    """One line of a trace. Cards are physical indices, and None is the host."""
+
+    event: str
+    card: int | None = None
+    name: str = ""
+    memory: str = ""
+    bytes: int = 0
+    granted: bool = True
+    computed: bool = True
+    lacks: str = ""
+    source: int | None = None
+    target: int | None = None
+
+
+def parse_trace(text: str) -> list[Event]:
+    """Raises ValueError for a damaged line, since it may have been an uncomputed kernel's.
+
+    A last line without its newline is still being written, and is left for the next reading.
+    """
+    events = []
+    for number, line in enumerate(text.split("\n")[:-1], start=1):
+        try:
+            events.append(Event(**json.loads(line)))
+        except (ValueError, TypeError, RecursionError):
+            raise ValueError(f"line {number} of the trace is damaged: {line[:80]!r}") from None
+    return events
+
+
+def read_trace(path: Path) -> list[Event]:
+    return parse_trace(path.read_text("utf-8", "replace")) if path.exists() else []
+
+
+def gaps(events: Iterable[Event]) -> Counter[tuple[str, str]]:
+    """How often each (kernel or call, capability lacked) was asked for and not done."""
+    return Counter((event.name, event.lacks) for event in events if event.lacks)
+
+
+def bytes_in_use(events: Iterable[Event], card: int, memory: str = "device") -> int:
+    signs = {"alloc": 1, "free": -1}
+    return sum(
+        signs.get(event.event, 0) * event.bytes
+        for event in events
+        if event.card == card and event.memory == memory and event.granted
+    )

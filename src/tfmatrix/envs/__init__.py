@@ -1,0 +1,1 @@
+"""Makes environments: interpreters, installs, and the diagnosis of a broken one."""

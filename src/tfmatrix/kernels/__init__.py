@@ -1,0 +1,1 @@
+"""Which ops run where: the kernel census and the check of a model."""

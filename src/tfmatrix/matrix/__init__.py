@@ -1,0 +1,1 @@
+"""Reads and checks matrix.yaml, and derives the tox and GitHub views of it."""

@@ -1,0 +1,1 @@
+"""Turns records into terminal, Markdown, HTML and JUnit reports."""

@@ -1,0 +1,1 @@
+"""The run record, its statuses, expectations, and the comparison of runs."""

@@ -1,0 +1,71 @@
+"""Where the tool keeps things, and how it writes them without ever leaving half a file."""
+
+from __future__ import annotations
+
+import os
+import sys
+import time
+from contextlib import contextmanager, suppress
+from pathlib import Path
+from typing import Iterator
+
+from tfmatrix.errors import UserError
+
+PACKAGE = Path(__file__).resolve().parent
+_BUNDLED = PACKAGE / "bundled"
+# Holds matrix.yaml, suites/ and backends/: inside the package when installed, else the checkout.
+BUILT_IN = _BUNDLED if _BUNDLED.is_dir() else PACKAGE.parent.parent
+_LOCK_POLL_SECONDS = 0.1
+
+
+def cache_folder(*parts: str) -> Path:
+    """A folder in the user's cache, made if need be. TFMATRIX_CACHE moves the whole cache."""
+    base = os.environ.get("LOCALAPPDATA") or os.environ.get("XDG_CACHE_HOME") or "~/.cache"
+    root = os.environ.get("TFMATRIX_CACHE") or Path(base).expanduser() / "tfmatrix"
+    folder = Path(root, *parts).absolute()
+    try:
+        folder.mkdir(parents=True, exist_ok=True)
+    except OSError as error:
+        raise UserError(f"cannot make {folder}: {error.strerror}. Set TFMATRIX_CACHE.") from None
+    return folder
+
+
+def write_whole(path: Path, text: str) -> None:
+    """Replaces the file in one step, so that a reader finds the old text or all of the new."""
+    partial = path.with_name(f".{path.name}.{os.getpid()}.partial")
+    try:
+        path.parent.mkdir(parents=True, exist_ok=True)
+        partial.write_bytes(text.encode("utf-8", "backslashreplace"))
+        os.replace(partial, path)
+    except OSError as error:
+        raise UserError(f"cannot write {path}: {error.strerror}") from None
+    finally:
+        with suppress(OSError):
+            partial.unlink()
+
+
+@contextmanager
+def exclusive(lock_file: Path) -> Iterator[None]:
+    """Waits for its turn among processes. The system frees the lock of one that dies.
+
+    Not `filelock`, because the environments under test get no package that they can do without.
+    """
+    with lock_file.open("a") as handle:
+        if sys.platform == "win32":
+            import msvcrt
+
+            while True:
+                with suppress(PermissionError):
+                    msvcrt.locking(handle.fileno(), msvcrt.LK_NBLCK, 1)
+                    break
+                time.sleep(_LOCK_POLL_SECONDS)
+        else:
+            import fcntl
+
+            fcntl.flock(handle, fcntl.LOCK_EX)
+        yield
+
+
+def progress(message: str) -> None:
+    """Says on stderr that a long step has begun."""
+    print(f"tfmatrix: {message}", file=sys.stderr, flush=True)
