@@ -1,0 +1,58 @@
+"""The plain text that ends a run. Runs beside TensorFlow too."""
+
+from __future__ import annotations
+
+from tfmatrix.report.text import (
+    counted,
+    evidence_counts,
+    first_lines,
+    inert,
+    one_line,
+    status_counts,
+)
+from tfmatrix.results.health import run_faults
+from tfmatrix.results.record import FAILS_THE_RUN, FLAKY, NOT_RUN, STATUSES, Record, Result
+
+_MESSAGE_LINES = 6
+_PROBLEM_LINES = 60
+
+
+def run_summary(record: Record) -> str:
+    """Failures with how to repeat them, what was not run, the run's problems, then the counts."""
+    lines = []
+    for test in sorted(record.tests, key=lambda test: (STATUSES.index(test.status), test.id)):
+        if test.status in (*FAILS_THE_RUN, FLAKY):
+            lines += failure_lines(test)
+        elif test.status == NOT_RUN:
+            why = f"lacks {test.lacks}" if test.lacks else test.message
+            lines.append(f"NOT-RUN {one_line(test.id, 400)}: {one_line(why)}")
+    lines += problem_lines(record)
+    return inert("\n".join([*lines, *_totals(record)]) + "\n")
+
+
+def failure_lines(test: Result) -> list[str]:
+    message = test.message or str((test.first_attempt or {}).get("message") or test.reason)
+    lines = [f"{test.status.upper()} {one_line(test.id, 400)} ({test.evidence})"]
+    lines += [f"  | {line}" for line in first_lines(message, _MESSAGE_LINES)]
+    if test.repeat:
+        lines.append(f"  repeat: {test.repeat}")
+    return lines
+
+
+def problem_lines(record: Record) -> list[str]:
+    lines = []
+    for fault in run_faults(record):
+        first, *rest = first_lines(fault, _PROBLEM_LINES, width=2000) or [""]
+        lines += [f"PROBLEM {first}", *(f"  | {line}" for line in rest)]
+    return lines
+
+
+def _totals(record: Record) -> list[str]:
+    verdict = "FAILED" if record.failed or run_faults(record) else "ok"
+    filtered = " (filtered)" if record.selection.get("filtered") else ""
+    results = counted(len(record.tests), "result")
+    lines = [f"{record.env}: {verdict}, {results}{filtered} in {record.duration:.1f} s"]
+    if record.tests:
+        lines.append(f"  status:   {status_counts(record.tests)}")
+        lines.append(f"  evidence: {evidence_counts(record.tests)}")
+    return lines
