@@ -1,0 +1,18 @@
+"""tensorflow-directml, the fork of TensorFlow 1.15."""
+
+from __future__ import annotations
+
+from typing import Any
+
+from ..dml.adapters import DirectML
+
+
+class Fork(DirectML):
+    name = "dml1"
+    device_type = "DML"
+    distributions = ("tensorflow-directml",)
+    core_distributions = ("tensorflow-directml",)
+
+    def wrong_build(self, tf: Any) -> str:
+        with_directml = getattr(tf.test, "is_built_with_dml", lambda: False)()
+        return "" if with_directml else "it was built without DirectML"

@@ -1,0 +1,6 @@
+"""What a backend is, and how one is loaded from its folder."""
+
+from tfmatrix.backends.base import Backend
+from tfmatrix.backends.loading import backend_class, detect_backend, load_backends
+
+__all__ = ["Backend", "backend_class", "detect_backend", "load_backends"]

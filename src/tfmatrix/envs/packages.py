@@ -1,0 +1,88 @@
+"""What is installed in an environment, read from its files: Python 3.7 has no metadata module."""
+
+from __future__ import annotations
+
+import csv
+import hashlib
+import json
+import os
+import re
+import subprocess
+from contextlib import suppress
+from functools import lru_cache
+from pathlib import Path
+from typing import Iterable, Sequence
+
+from tfmatrix.errors import UserError
+from tfmatrix.storage import cache_folder, write_whole
+
+_CHUNK_BYTES = 1 << 20
+_PRINT_PATH = "import json, sys; print(json.dumps([entry for entry in sys.path if entry]))"
+
+
+@lru_cache(maxsize=None)
+def site_folders(python: Path) -> tuple[Path, ...]:
+    try:
+        done = subprocess.run([str(python), "-E", "-c", _PRINT_PATH], capture_output=True)
+        return tuple(map(Path, json.loads(done.stdout.splitlines()[-1])))
+    except (OSError, ValueError, IndexError):
+        raise UserError(f"{python} is not a Python that starts") from None
+
+
+def installed_packages(folders: Sequence[Path]) -> dict[str, str]:
+    """Canonical name to version."""
+    return {name: version for name, (version, _) in sorted(_distributions(folders).items())}
+
+
+def build_hashes(folders: Sequence[Path], names: Iterable[str]) -> dict[str, str]:
+    """A hash of each package's files as they are on disk: a rebuilt wheel keeps its version."""
+    distributions = _distributions(folders)
+    return {name: _hash(distributions[name][1]) for name in names}
+
+
+def _distributions(folders: Sequence[Path]) -> dict[str, tuple[str, Path]]:
+    found: dict[str, tuple[str, Path]] = {}
+    for folder in folders:
+        for info in sorted(folder.glob("*.dist-info")):
+            name, _, version = info.stem.partition("-")
+            found.setdefault(re.sub(r"[-_.]+", "-", name).lower(), (version, info))
+    return found
+
+
+def _hash(info: Path) -> str:
+    files = _files(info)
+    # Reading a gigabyte takes seconds, so it is done once for each state of the files.
+    state = hashlib.sha256(repr([(name, _state(path)) for name, path in files]).encode())
+    memo = cache_folder("hashes") / state.hexdigest()
+    with suppress(OSError):
+        return memo.read_text("ascii")
+    digest = hashlib.sha256()
+    for name, path in files:
+        digest.update(name.encode("utf-8", "replace") + b"\0")
+        with suppress(FileNotFoundError), open(path, "rb") as file:
+            while True:
+                chunk = file.read(_CHUNK_BYTES)
+                if not chunk:
+                    break
+                digest.update(chunk)
+    write_whole(memo, f"sha256:{digest.hexdigest()}")
+    return f"sha256:{digest.hexdigest()}"
+
+
+def _files(info: Path) -> list[tuple[str, str]]:
+    """What the wheel brought that can run: no metadata, scripts, bytecode or C++ headers."""
+    try:
+        rows = csv.reader((info / "RECORD").read_text("utf-8").splitlines())
+    except OSError as error:
+        raise UserError(f"cannot list the files of {info.stem}: {error.strerror}") from None
+    left_out = re.compile(r"^\.\./|\.dist-info/|\.pyc$|^[^/]+/include/")
+    names = sorted(row[0] for row in rows if row and not left_out.search(row[0]))
+    return [(name, os.path.join(info.parent, name)) for name in names]
+
+
+def _state(path: str) -> tuple[int, ...]:
+    try:
+        status = os.stat(path)
+    except OSError:
+        return ()
+    return status.st_dev, status.st_ino, status.st_size, status.st_mtime_ns

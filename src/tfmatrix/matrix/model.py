@@ -1,0 +1,42 @@
+"""A row of the matrix, and the plan of a run. Plain data, which also reaches Python 3.7."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass, field
+from typing import Any
+
+
+@dataclass
+class Row:
+    """One environment of matrix.yaml."""
+
+    name: str
+    backend: str
+    python: str
+    # Requirements. A local wheel appears as "name @ file:///...".
+    packages: list[str]
+    hardware_packages: list[str] = field(default_factory=list)
+    # `require: hardware`: a rule that real cards cannot decide fails the run.
+    require_hardware: bool = False
+    # `devices: none`: no device rule is expected to run.
+    no_devices: bool = False
+    floating: bool = False
+
+
+@dataclass
+class Plan:
+    """All that the harness takes from the files that users write, checked and as plain JSON."""
+
+    # None in an environment that the user already has.
+    row: Row | None
+    backend: str
+    # The vendor's backends.
+    backend_folders: list[str]
+    # As in matrix.yaml, for Machine.from_matrix.
+    machines: dict[str, dict[str, Any]]
+    # The prefix of test ids, to the folder of rules. Ours has the prefix "".
+    suites: dict[str, str]
+    # Entries as in the files, the most specific file last. "test" is always a list, "fails" a list
+    # where it is given, and "origin" is added: the file and the line.
+    expectations: list[dict[str, Any]]
+    undecided: list[dict[str, Any]]
