@@ -2,7 +2,9 @@
 
 from __future__ import annotations
 
-from tfmatrix.results.record import Record
+from collections import Counter
+
+from tfmatrix.results.record import ERROR, Record
 
 
 def run_faults(record: Record) -> list[str]:
@@ -13,3 +15,19 @@ def run_faults(record: Record) -> list[str]:
     elif not record.tests:
         faults.insert(0, "the run has no results")
     return faults
+
+
+def is_usable(record: Record) -> bool:
+    """Whether the run's results speak of the build, rather than of an accident."""
+    errors = sum(test.status == ERROR for test in record.tests)
+    return record.complete and errors * 2 < len(record.tests)
+
+
+def set_up_errors(record: Record) -> list[str]:
+    """One line for all the results from which nothing was learnt, or none."""
+    messages = Counter(test.message for test in record.tests if test.status == ERROR)
+    if not messages:
+        return []
+    commonest = messages.most_common(1)[0][0]
+    count = f"the set-up broke in {sum(messages.values()):,} of {len(record.tests):,} results"
+    return [f"{count}: {commonest}" if commonest else count]

@@ -1,0 +1,69 @@
+"""`tfmatrix diff OLD NEW`."""
+
+from __future__ import annotations
+
+import argparse
+from collections.abc import Sequence
+from pathlib import Path
+
+from tfmatrix.errors import UserError
+from tfmatrix.report import exports, html, markdown, terminal
+from tfmatrix.report.output import add_output_arguments, chosen_format, emit
+from tfmatrix.results.compare import Comparison, compare_sets
+from tfmatrix.results.reading import latest_records
+
+_FORMATS = ("terminal", "markdown", "html", "json", "junit", "github")
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("old", type=Path, metavar="OLD", help="a record, or a folder of them")
+    parser.add_argument("new", type=Path, metavar="NEW", help="the same, of the later run")
+    add_output_arguments(parser, _FORMATS)
+    parser.epilog = "Exits 1 on a regression, on lost coverage, and on a broken or incomplete run."
+
+
+def run(arguments: argparse.Namespace) -> int:
+    chosen = chosen_format(arguments, _FORMATS)
+    comparisons = _comparisons(arguments.old, arguments.new, arguments.envs)
+    if chosen == "markdown":
+        text = markdown.diff_markdown(comparisons, arguments.max_bytes)
+    else:
+        writers = {
+            "terminal": terminal.diff_text,
+            "html": html.diff_page,
+            "json": exports.diff_json,
+            "junit": exports.diff_junit,
+            "github": exports.diff_annotations,
+        }
+        text = writers[chosen](comparisons)
+    emit(text, chosen, arguments.output)
+    return _status(comparisons)
+
+
+def show_diff(old: Path, new: Path, envs: Sequence[str] | None = None) -> int:
+    """Prints the comparison for a terminal, and returns the exit status."""
+    comparisons = _comparisons(old, new, envs)
+    emit(terminal.diff_text(comparisons), "terminal", None)
+    return _status(comparisons)
+
+
+def _status(comparisons: Sequence[Comparison]) -> int:
+    return int(any(comparison.failed for comparison in comparisons))
+
+
+def _comparisons(old: Path, new: Path, envs: Sequence[str] | None) -> list[Comparison]:
+    before, after = latest_records([old]), latest_records([new])
+    for env in envs or ():
+        if env not in before and env not in after:
+            found = ", ".join(sorted({*before, *after}))
+            raise UserError(f"neither {old} nor {new} has a run of {env}; they have {found}")
+    # One record against a folder asks about that record's environment.
+    if not envs and old.is_dir() != new.is_dir():
+        single, several = (after, before) if old.is_dir() else (before, after)
+        envs = list(single) if single.keys() <= several.keys() else None
+    if envs:
+        after = {env: run for env, run in after.items() if env in envs}
+        is_baseline_of_any = len(before) == len(after) == len(envs) == 1
+        if not is_baseline_of_any:
+            before = {env: run for env, run in before.items() if env in envs}
+    return compare_sets(before, after)

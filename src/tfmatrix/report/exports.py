@@ -1,0 +1,150 @@
+"""A comparison for other programs: JSON, JUnit and GitHub's workflow annotations."""
+
+from __future__ import annotations
+
+import json
+from typing import Any, Sequence
+from xml.etree.ElementTree import Element, SubElement
+
+from tfmatrix.report import junit, wording
+from tfmatrix.report.terminal import detail_lines
+from tfmatrix.report.text import counted, inert, one_line
+from tfmatrix.results.compare import Comparison, Group
+from tfmatrix.results.compare_results import BLOCKING, DECIDED, FAILURE, KINDS, Change, why
+from tfmatrix.results.record import Record, Result
+
+# GitHub shows this many errors of a step, and as many warnings, and drops the rest.
+_MOST_ANNOTATIONS = 10
+_ANNOTATION_CHARACTERS = 4000
+_CASES_IN_ANNOTATION = 10
+
+
+def diff_json(comparisons: Sequence[Comparison]) -> str:
+    """Every change, with nothing cut."""
+    document = {
+        "schema": 1,
+        "failed": any(comparison.failed for comparison in comparisons),
+        "summary": wording.diff_verdict(comparisons),
+        "comparisons": [_comparison(comparison) for comparison in comparisons],
+    }
+    # The escape means the same in JSON, and nothing to a CI runner.
+    return json.dumps(document).replace("##[", "#\\u0023[") + "\n"
+
+
+def _comparison(comparison: Comparison) -> dict[str, Any]:
+    counts = comparison.counts
+    return {
+        "old": _run(comparison.old),
+        "new": _run(comparison.new),
+        "failed": comparison.failed,
+        "set_up": [vars(each) for each in (*comparison.set_up, *comparison.packages)],
+        "faults": comparison.faults,
+        "notes": comparison.notes,
+        "compared": len(comparison.pairs),
+        "counts": {kind: counts[kind] for kind in KINDS},
+        "groups": [
+            {**vars(group), "changes": [_change(change) for change in group.changes]}
+            for group in comparison.groups
+        ],
+    }
+
+
+def _run(record: Record | None) -> dict[str, Any] | None:
+    names = ("env", "backend", "label", "started", "complete")
+    return {name: getattr(record, name) for name in names} if record else None
+
+
+def _change(change: Change) -> dict[str, Any]:
+    return {
+        "id": change.id,
+        "old": _result(change.old),
+        "new": _result(change.new),
+        "differences": [vars(difference) for difference in change.differences],
+    }
+
+
+def _result(test: Result | None) -> dict[str, str] | None:
+    if test is None:
+        return None
+    names = ("id", "status", "evidence", "repeat")
+    return {**{name: getattr(test, name) for name in names}, "message": why(test)}
+
+
+def diff_junit(comparisons: Sequence[Comparison]) -> str:
+    """A case fails if it regressed or lost coverage, whatever its own status."""
+    return junit.document(_suite(comparison) for comparison in comparisons)
+
+
+def _suite(comparison: Comparison) -> Element:
+    env = comparison.name.rpartition(" -> ")[2]
+    suite = Element("testsuite", name=comparison.name)
+    set_up = (*comparison.set_up, *comparison.packages)
+    junit.add_properties(suite, {each.name: f"{each.old} -> {each.new}" for each in set_up})
+    junit.add_faults(suite, env, comparison.faults)
+    changed = set()
+    for group in comparison.groups:
+        for change in group.changes:
+            changed.add(change.id)
+            _add_change(junit.add_case(suite, env, change.id), change)
+    for _, test in comparison.pairs:
+        if test.id not in changed:
+            case = junit.add_case(suite, env, test.id)
+            junit.add_properties(case, {"status": test.status, "evidence": test.evidence})
+            if test.status not in DECIDED:
+                junit.add_outcome(case, "skipped", test.status, f"still {test.status}", "")
+    return suite
+
+
+def _add_change(case: Element, change: Change) -> None:
+    test = change.new or change.old
+    junit.add_properties(case, {"change": change.kind, "evidence": test.evidence if test else ""})
+    lines = [wording.explanation(change)]
+    lines += [f"{each.name}: {each.old} -> {each.new}" for each in change.differences]
+    lines.append(f"repeat: {test.repeat}" if test and test.repeat else "")
+    headline, details = f"{change.kind}: {change.transition}", "\n".join(filter(None, lines))
+    if change.kind in BLOCKING:
+        junit.add_outcome(case, "failure", change.kind, headline, details)
+    else:
+        SubElement(case, "system-out").text = f"{headline}\n{details}"
+
+
+def diff_annotations(comparisons: Sequence[Comparison]) -> str:
+    """Errors for what fails the comparison, warnings for changed failures, then the verdict."""
+    errors = [
+        (f"{each.name}: broken run", "\n".join(each.faults)) for each in comparisons if each.faults
+    ]
+    warnings: list[tuple[str, str]] = []
+    for kind, groups in wording.groups_by_kind(comparisons).items():
+        if kind in (*BLOCKING, FAILURE):
+            (warnings if kind == FAILURE else errors).extend(_annotation(*each) for each in groups)
+    lines = []
+    for level, found in (("error", errors), ("warning", warnings)):
+        if len(found) > _MOST_ANNOTATIONS:
+            more = counted(len(found) - _MOST_ANNOTATIONS + 1, "more group")
+            found[_MOST_ANNOTATIONS - 1 :] = [("tfmatrix diff", f"{more}; see the report")]
+        lines += [_command(level, title, message) for title, message in found]
+    lines.append(_command("notice", "tfmatrix diff", wording.diff_verdict(comparisons)))
+    return "".join(lines)
+
+
+def _annotation(comparison: Comparison, group: Group) -> tuple[str, str]:
+    first = group.changes[0]
+    test = first.new or first.old
+    lines = [change.id for change in group.changes[:_CASES_IN_ANNOTATION]]
+    if len(group.changes) > _CASES_IN_ANNOTATION:
+        lines.append(f"... and {len(group.changes) - _CASES_IN_ANNOTATION:,} more")
+    lines += detail_lines(group)
+    if test:
+        lines += [f"evidence: {test.evidence}", test.repeat and f"repeat: {test.repeat}"]
+    title = f"{comparison.name}: {wording.KIND_WORDS[group.kind][1]}, {group.transition}"
+    return title, "\n".join(filter(None, lines))
+
+
+def _command(level: str, title: str, message: str) -> str:
+    title = _escaped(one_line(title)).replace(":", "%3A").replace(",", "%2C")
+    message = _escaped(wording.shortened(message, _ANNOTATION_CHARACTERS))
+    return f"::{level} title={title}::{message}\n"
+
+
+def _escaped(text: str) -> str:
+    return inert(text).replace("%", "%25").replace("\n", "%0A")

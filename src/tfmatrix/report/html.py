@@ -1,0 +1,87 @@
+"""The HTML report: one file that needs no network."""
+
+from __future__ import annotations
+
+import base64
+import hashlib
+import json
+from collections import Counter
+from pathlib import Path
+from typing import Any, Sequence
+
+from jinja2 import Environment, FileSystemLoader, StrictUndefined
+from markupsafe import Markup
+
+from tfmatrix.report import text, tracker, wording
+from tfmatrix.report.html_data import Grid, cell_link, diff_columns, report_columns
+from tfmatrix.results.compare import Comparison
+from tfmatrix.results.compare_setup import set_up
+from tfmatrix.results.health import run_faults
+from tfmatrix.results.record import STATUSES, Record
+
+_PAGE = Path(__file__).parent / "page"
+_SCRIPTS = ("common.js", "grid.js", "cell.js", "kernels.js", "start.js")
+# A status is never told by its colour alone.
+_SIGNS = dict(zip(STATUSES, "‼◷✗!▲≈?◆–✓"))  # noqa: RUF001
+
+
+def report_page(runs: dict[str, list[Record]]) -> str:
+    latest = [history[-1] for history in runs.values()]
+    failed = sum(not wording.run_verdict(record).startswith("ok") for record in latest)
+    return _page(
+        Grid(report_columns(runs)),
+        title="TensorFlow backend compatibility",
+        verdict=f"{failed or 'none'} of {text.counted(len(latest), 'environment')} failed",
+        failed=bool(failed),
+        comparisons=[],
+        latest=latest,
+    )
+
+
+def diff_page(comparisons: Sequence[Comparison]) -> str:
+    return _page(
+        Grid(diff_columns(comparisons)),
+        title=f"What changed: {', '.join(comparison.name for comparison in comparisons)}",
+        verdict=wording.diff_verdict(comparisons),
+        failed=any(comparison.failed for comparison in comparisons),
+        comparisons=comparisons,
+        latest=[comparison.new for comparison in comparisons if comparison.new],
+    )
+
+
+def _page(grid: Grid, **values: Any) -> str:
+    templates = Environment(
+        loader=FileSystemLoader(_PAGE),
+        autoescape=True,
+        undefined=StrictUndefined,
+        trim_blocks=True,
+        lstrip_blocks=True,
+    )
+    templates.filters["arrows"] = lambda words: words.replace(" -> ", " → ")
+    templates.globals.update(
+        wording=wording,
+        text=text,
+        tracker=tracker,
+        set_up=set_up,
+        run_faults=run_faults,
+        cell_link=cell_link,
+        status_counts=_status_counts,
+        signs=_SIGNS,
+        grid=grid,
+    )
+    script = "".join((_PAGE / name).read_text(encoding="utf-8") for name in _SCRIPTS)
+    index = {**grid.index(), "signs": _SIGNS, "evidenceWords": tracker.EVIDENCE_WORDS}
+    body = templates.get_template("body.html").render(**values)
+    return templates.get_template("page.html").render(
+        title=text.inert(text.one_line(values["title"])),
+        body=Markup(text.inert_markup(body)),
+        style=Markup((_PAGE / "page.css").read_text(encoding="utf-8")),
+        script=Markup(script),
+        script_hash=base64.b64encode(hashlib.sha256(script.encode()).digest()).decode(),
+        index=Markup(json.dumps(index).replace("<", "\\u003c").replace("##[", "#\\u0023[")),
+    )
+
+
+def _status_counts(record: Record) -> list[tuple[str, int]]:
+    counts = Counter(test.status for test in record.tests)
+    return [(status, counts[status]) for status in reversed(STATUSES) if counts[status]]

@@ -1,0 +1,152 @@
+"""The data behind the page: a small index, and compressed details that are opened on demand."""
+
+from __future__ import annotations
+
+import base64
+import json
+import zlib
+from dataclasses import asdict, dataclass, field
+from typing import Any, Iterator, Sequence
+from urllib.parse import urlencode
+
+from tfmatrix.report import wording
+from tfmatrix.results.compare import Comparison
+from tfmatrix.results.compare_results import HELD, Change, as_text, why
+from tfmatrix.results.record import EVIDENCE, STATUSES, Record, Result
+
+_ROWS_IN_CHUNK = 500
+_SEARCHED_CHARACTERS = 300
+_FASTEST_COMPRESSION = 1
+
+
+@dataclass
+class Column:
+    """One run in the grid."""
+
+    name: str
+    record: Record
+    history: Sequence[Record] = ()
+    # In a comparison, for the new run: the old run's column, and the changes since it.
+    against: str = ""
+    changes: dict[str, Change] = field(default_factory=dict)
+    # For the old run: the id that a renamed case has now.
+    renamed: dict[str, str] = field(default_factory=dict)
+
+    def __post_init__(self) -> None:
+        self.transitions = wording.transitions(self.history) if self.history else {}
+        self.tests = {self.renamed.get(test.id, test.id): test for test in self.record.tests}
+
+
+def report_columns(runs: dict[str, list[Record]]) -> list[Column]:
+    return [Column(env, history[-1], history) for env, history in runs.items()]
+
+
+def diff_columns(comparisons: Sequence[Comparison]) -> list[Column]:
+    columns = []
+    for each in comparisons:
+        old_name = ""
+        if each.old:
+            old_name = each.old.env + (" (old)" if each.old.env == each.name else "")
+            renamed = {old.id: new.id for old, new in each.pairs if old.id != new.id}
+            columns.append(Column(old_name, each.old, renamed=renamed))
+        if each.new:
+            changes = {change.id: change for group in each.groups for change in group.changes}
+            columns.append(Column(each.new.env, each.new, against=old_name, changes=changes))
+    return columns
+
+
+def cell_link(column: str, test_id: str) -> str:
+    return "#" + urlencode({"env": column, "test": test_id}, safe="/:", errors="replace")
+
+
+class Grid:
+    """Cases by runs."""
+
+    def __init__(self, columns: list[Column]) -> None:
+        self.columns = columns
+        self.ids = sorted({name for column in columns for name in column.tests})
+
+    def column_name(self, record: Record) -> str:
+        return next(column.name for column in self.columns if column.record is record)
+
+    def index(self) -> dict[str, Any]:
+        """What the grid needs in order to draw, filter and search."""
+        rules = {name: rule for each in self.columns for name, rule in each.record.rules.items()}
+        texts: dict[str, int] = {"": 0}
+        return {
+            "ids": self.ids,
+            "statuses": STATUSES,
+            "evidence": EVIDENCE,
+            "statements": {name: rule.statement for name, rule in rules.items()},
+            "columns": [self._column(column, texts) for column in self.columns],
+            "texts": list(texts),
+            "rowsInChunk": _ROWS_IN_CHUNK,
+        }
+
+    def _column(self, column: Column, texts: dict[str, int]) -> dict[str, Any]:
+        tests = [column.tests.get(name) for name in self.ids]
+        census = column.record.kernels
+        return {
+            "name": column.name,
+            "against": column.against,
+            # One character a row: an index into "statuses" or "evidence", or a space.
+            "status": "".join(str(STATUSES.index(t.status)) if t else " " for t in tests),
+            "evidence": "".join(str(EVIDENCE.index(t.evidence)) if t else " " for t in tests),
+            "text": [texts.setdefault(_searched(test), len(texts)) for test in tests],
+            "changes": {
+                row: wording.KIND_WORDS[column.changes[name].kind][1]
+                for row, name in enumerate(self.ids)
+                if name in column.changes
+            },
+            "runs": [f"{wording.start_time(run)} {run.label}".strip() for run in column.history],
+            "census": census is not None,
+        }
+
+    def chunks(self) -> Iterator[tuple[str, str]]:
+        """The name and packed text of each chunk of details."""
+        for number, column in enumerate(self.columns):
+            for chunk, start in enumerate(range(0, len(self.ids), _ROWS_IN_CHUNK)):
+                names = self.ids[start : start + _ROWS_IN_CHUNK]
+                yield f"cells-{number}-{chunk}", _packed(_details(column, names))
+            if column.record.kernels:
+                yield f"census-{number}", _packed(asdict(column.record.kernels))
+
+
+def _searched(test: Result | None) -> str:
+    if test is None:
+        return ""
+    if test.status in HELD:
+        return as_text(test.observed.get("error", ""))[:_SEARCHED_CHARACTERS]
+    return f"{test.reason} {why(test)[:_SEARCHED_CHARACTERS]}"
+
+
+def _details(column: Column, names: Sequence[str]) -> dict[str, Any]:
+    rules = column.record.rules
+    tests = [column.tests.get(name) for name in names]
+    used = sorted({test.rule_id for test in tests if test} & rules.keys())
+    return {
+        "rules": {name: vars(rules[name]) for name in used},
+        "cells": [_cell(column, name, test) for name, test in zip(names, tests)],
+    }
+
+
+def _cell(column: Column, name: str, test: Result | None) -> dict[str, Any]:
+    cell = {key: value for key, value in vars(test).items() if value} if test else {}
+    if test and test.answer is not None:
+        cell["answer"] = as_text(test.answer)
+    change = column.changes.get(name)
+    if change:
+        words = [(each.name, wording.brief(each.words)) for each in change.differences]
+        cell["change"] = {"transition": change.transition, "differences": words}
+    if name in column.transitions:
+        cell["history"] = column.transitions[name]
+    return cell
+
+
+def _packed(data: Any) -> str:
+    try:
+        text = json.dumps(data, allow_nan=False)
+    except ValueError:
+        # Python writes NaN and Infinity, which a browser's JSON refuses.
+        text = json.dumps(json.loads(json.dumps(data), parse_constant=str))
+    return base64.b64encode(zlib.compress(text.encode(), _FASTEST_COMPRESSION)).decode()

@@ -1,0 +1,137 @@
+"""Reports and comparisons for a pull request or a step summary, the worst first."""
+
+from __future__ import annotations
+
+from typing import Iterator, Sequence
+
+from tfmatrix.report import markdown_text as md
+from tfmatrix.report import wording
+from tfmatrix.report.text import counted, evidence_counts, status_counts
+from tfmatrix.report.tracker import bullets, issue_text, regression_text
+from tfmatrix.results.compare import Comparison, Group
+from tfmatrix.results.compare_results import REGRESSION, Difference, why
+from tfmatrix.results.health import run_faults
+from tfmatrix.results.record import BROKEN, FAILS_THE_RUN, FLAKY, KNOWN, NOT_RUN, Record, Result
+
+_MOST_CASES = 15
+_MOST_ROWS = 100
+_ISSUE_CHARACTERS = 60_000
+
+
+def report_markdown(runs: dict[str, list[Record]], most_bytes: int) -> str:
+    return md.within(_report(runs), most_bytes)
+
+
+def diff_markdown(comparisons: Sequence[Comparison], most_bytes: int) -> str:
+    return md.within(_diff(comparisons), most_bytes)
+
+
+def _report(runs: dict[str, list[Record]]) -> Iterator[str]:
+    latest = [history[-1] for history in runs.values()]
+    failed = sum(not wording.run_verdict(record).startswith("ok") for record in latest)
+    yield f"# tfmatrix: {failed or 'none'} of {counted(len(latest), 'environment')} failed"
+    head = ["Environment", "Build", "Verdict", "Rule held, of cases that apply", "Statuses"]
+    yield md.table([*head, "Evidence"], map(_score_row, latest))
+    for record in latest:
+        for fault in run_faults(record):
+            yield md.paragraphs(f"**Problem in {md.prose(record.env)}**", md.block(fault))
+    yield from _results("Failures", wording.by_cause(latest, (*FAILS_THE_RUN, FLAKY)))
+    yield from _results("Not run", wording.by_cause(latest, [NOT_RUN]))
+    yield from _known_issues(latest)
+    censuses = [(run.env, wording.census_line(run.kernels)) for run in latest if run.kernels]
+    if censuses:
+        rows = [[md.prose(env), md.prose(line)] for env, line in censuses]
+        yield md.paragraphs("## Kernels", md.table(["Environment", "Census"], rows))
+    for env, history in runs.items():
+        if len(history) > 1:
+            rows = [
+                [wording.start_time(run), *_score_row(run)[1:]] for run in history[-_MOST_ROWS:]
+            ]
+            trend = md.table(["Run", *head[1:], "Evidence"], rows)
+            yield md.paragraphs(f"## Trend of {md.prose(env)}", trend)
+
+
+def _score_row(record: Record) -> list[str]:
+    cells = [
+        f"{record.env} {record.label}",
+        wording.build_names(record),
+        wording.run_verdict(record),
+        str(wording.Score.of(record)),
+        status_counts(record.tests),
+        evidence_counts(record.tests),
+    ]
+    return [md.prose(cell) for cell in cells]
+
+
+def _known_issues(records: Sequence[Record]) -> Iterator[str]:
+    for vendor, groups in wording.known_issues(records).items():
+        yield from _results(f"Known issues: {md.prose(vendor)}", groups)
+
+
+def _results(heading: str, groups: Sequence[tuple[Record, list[Result]]]) -> Iterator[str]:
+    if groups:
+        yield f"## {heading} ({counted(sum(len(tests) for _, tests in groups), 'case')})"
+    for record, tests in groups:
+        first = tests[0]
+        size = counted(len(tests), "case")
+        is_bug = first.status in (*BROKEN, FLAKY, KNOWN)
+        yield md.paragraphs(
+            f"### {md.prose(record.env)}: {first.status} ({size}, {evidence_counts(tests)})",
+            md.prose(first.reason),
+            bullets([test.id for test in tests], _MOST_CASES),
+            md.block(why(first)) if why(first) and first.status != KNOWN else "",
+            _to_paste(issue_text(record, tests)) if is_bug else "",
+            md.block(first.repeat, "sh") if first.repeat and not is_bug else "",
+        )
+
+
+def _to_paste(issue: str) -> str:
+    summary = "Ready to paste into the vendor's tracker"
+    return issue and md.folded(summary, md.block(issue, "markdown", _ISSUE_CHARACTERS))
+
+
+def _diff(comparisons: Sequence[Comparison]) -> Iterator[str]:
+    outcome = "FAILED" if any(comparison.failed for comparison in comparisons) else "ok"
+    yield f"# tfmatrix diff: {outcome}\n\n**{wording.diff_verdict(comparisons)}**"
+    for comparison in sorted(comparisons, key=lambda each: (not each.faults, not each.failed)):
+        yield from _lead(comparison)
+    for kind, groups in wording.groups_by_kind(comparisons).items():
+        yield f"## {wording.kind_heading(kind, groups)}"
+        yield from (_group(comparison, group) for comparison, group in groups)
+    yield from _known_issues([comparison.new for comparison in comparisons if comparison.new])
+
+
+def _lead(comparison: Comparison) -> Iterator[str]:
+    runs = (("Old", comparison.old), ("New", comparison.new))
+    lines = [f"{side}: {wording.run_title(run)}" for side, run in runs if run]
+    if comparison.pairs and not comparison.set_up and not comparison.packages:
+        lines.append("The same packages, Python, driver and cards")
+    lines += [f"Note: {note}" for note in comparison.notes]
+    packages = f"Other packages that differ: {len(comparison.packages)}"
+    yield md.paragraphs(
+        f"## Set-up of {md.prose(comparison.name)}",
+        "\n".join(f"- {md.prose(line)}" for line in lines),
+        _differences(comparison.set_up),
+        md.folded(packages, _differences(comparison.packages)) if comparison.packages else "",
+    )
+    for fault in comparison.faults:
+        yield md.paragraphs("**Broken or incomplete**", md.block(fault))
+
+
+def _differences(differences: Sequence[Difference]) -> str:
+    rows = [[md.prose(cell) for cell in (d.name, d.old, d.new)] for d in differences[:_MOST_ROWS]]
+    return md.table(["", "Old", "New"], rows) if rows else ""
+
+
+def _group(comparison: Comparison, group: Group) -> str:
+    first = group.changes[0]
+    tests = [test for test in (change.new or change.old for change in group.changes) if test]
+    size = evidence_counts(tests) or counted(len(group.changes), "item")
+    explanation = wording.explanation(first)
+    return md.paragraphs(
+        f"### {md.prose(f'{comparison.name}: {group.transition}')} ({size})",
+        bullets([change.id for change in group.changes], _MOST_CASES),
+        explanation and md.block(explanation),
+        md.word_changes(first.differences[:_MOST_CASES]),
+        _to_paste(regression_text(comparison, group)) if group.kind == REGRESSION else "",
+    )

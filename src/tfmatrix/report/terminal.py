@@ -1,0 +1,140 @@
+"""Reports and comparisons for a terminal."""
+
+from __future__ import annotations
+
+import re
+from collections import Counter
+from typing import Iterator, Sequence
+
+from tfmatrix.report import wording
+from tfmatrix.report.summary import failure_lines, problem_lines
+from tfmatrix.report.text import counted, evidence_counts, first_lines, inert, one_line, visible
+from tfmatrix.results.compare import Comparison, Group
+from tfmatrix.results.compare_results import BLOCKING, Difference, why
+from tfmatrix.results.compare_words import ADDED, REMOVED
+from tfmatrix.results.record import FAILS_THE_RUN, FLAKY, NOT_RUN, STATUSES, Record
+
+_MOST_GROUPS = 40
+_MOST_CASES = 8
+_MOST_LINES = 12
+_WIDTH = 2000
+_MARKS = {REMOVED: "[-{}-]", ADDED: "{{+{}+}}"}
+_COLOURS = [
+    (re.compile(r"\[-.*?-\]"), "31"),
+    (re.compile(r"\{\+.*?\+\}"), "32"),
+    (re.compile(r"^\S.*", re.MULTILINE), "1"),
+]
+
+
+def coloured(text: str) -> str:
+    """Adds emphasis to a finished report. Everything can be read without it."""
+    for pattern, code in _COLOURS:
+        text = pattern.sub(f"\x1b[{code}m\\g<0>\x1b[0m", text)
+    return text
+
+
+def report_text(runs: dict[str, list[Record]]) -> str:
+    latest = [history[-1] for history in runs.values()]
+    lines = _table(latest)
+    lines += ["", "The score is the cases in which the rule held, of all that apply."]
+    for history in runs.values():
+        lines += ["", one_line(wording.run_title(history[-1]), _WIDTH)]
+        lines += [f"  {line}" for line in _details(history)]
+    return inert("\n".join(lines) + "\n")
+
+
+def _table(records: Sequence[Record]) -> list[str]:
+    counts = [Counter(test.status for test in record.tests) for record in records]
+    statuses = [status for status in STATUSES if any(count[status] for count in counts)]
+    rows = [["environment", "verdict", "score", *statuses, "evidence"]]
+    for record, count in zip(records, counts):
+        head = [one_line(record.env), wording.run_verdict(record), str(wording.Score.of(record))]
+        numbers = [f"{count[status]:,}".rjust(len(status)) for status in statuses]
+        rows.append([*head, *numbers, evidence_counts(record.tests)])
+    widths = [max(map(len, column)) for column in zip(*rows)]
+    return ["  ".join(map(str.ljust, row, widths)).rstrip() for row in rows]
+
+
+def _details(history: Sequence[Record]) -> Iterator[str]:
+    record = history[-1]
+    if record.builds:
+        yield f"build: {one_line(wording.build_names(record))}"
+    if record.kernels:
+        yield f"kernels: {one_line(wording.census_line(record.kernels), _WIDTH)}"
+    if len(history) > 1:
+        scores = [
+            f"{wording.Score.of(run)} {wording.run_verdict(run)}" for run in history[-_MOST_CASES:]
+        ]
+        yield f"trend: {' -> '.join(scores)}"
+    yield from problem_lines(record)
+    groups = wording.by_cause([record], (*FAILS_THE_RUN, FLAKY, NOT_RUN))
+    for _, (first, *others) in groups[:_MOST_GROUPS]:
+        if first.status == NOT_RUN:
+            yield f"NOT-RUN {one_line(first.id, 400)}: {one_line(why(first))}"
+        else:
+            yield from failure_lines(first)
+        yield from _listed([f"also {test.id}" for test in others], "  ")
+    yield from _more_groups(len(groups))
+
+
+def diff_text(comparisons: Sequence[Comparison]) -> str:
+    lines = [line for comparison in comparisons for line in (*_lead(comparison), "")]
+    for kind, groups in wording.groups_by_kind(comparisons).items():
+        lines.append(wording.kind_heading(kind, groups))
+        for comparison, group in groups[:_MOST_GROUPS]:
+            lines += [*_group(comparison, group), ""]
+        lines += _more_groups(len(groups))
+    outcome = "FAILED" if any(comparison.failed for comparison in comparisons) else "ok"
+    lines.append(f"{outcome}: {wording.diff_verdict(comparisons)}")
+    return inert("\n".join(lines) + "\n")
+
+
+def _lead(comparison: Comparison) -> Iterator[str]:
+    yield f"Set-up of {one_line(comparison.name)}"
+    for side, run in (("old", comparison.old), ("new", comparison.new)):
+        if run:
+            yield f"  {side}: {one_line(wording.run_title(run), _WIDTH)}"
+    for each in (*comparison.set_up, *comparison.packages):
+        yield "  " + one_line(f"{each.name}: {each.old} -> {each.new}", _WIDTH)
+    if comparison.pairs and not comparison.set_up and not comparison.packages:
+        yield "  the same packages, Python, driver and cards"
+    for label, texts in (("BROKEN", comparison.faults), ("note:", comparison.notes)):
+        for text in texts:
+            first, *rest = first_lines(text, _MOST_LINES, _WIDTH)
+            yield from (f"  {label} {first}", *(f"    | {line}" for line in rest))
+
+
+def _group(comparison: Comparison, group: Group) -> Iterator[str]:
+    first = group.changes[0]
+    test = first.new or first.old
+    evidence = f", {test.evidence}" if test and "(" not in group.transition else ""
+    size = counted(len(group.changes), "case" if test else "item")
+    yield f"  {one_line(comparison.name)}: {group.transition} ({size}{evidence})"
+    yield from _listed([change.id for change in group.changes], "    ")
+    yield from (f"      | {line}" for line in detail_lines(group))
+    if group.kind in BLOCKING and first.new and first.new.repeat:
+        yield f"      repeat: {first.new.repeat}"
+
+
+def detail_lines(group: Group) -> list[str]:
+    """Why the first case of the group changed, and how, word by word."""
+    first = group.changes[0]
+    texts = [wording.explanation(first), *map(marked_words, first.differences[:_MOST_LINES])]
+    return [line for text in texts for line in first_lines(text, _MOST_LINES, _WIDTH)]
+
+
+def marked_words(difference: Difference) -> str:
+    pieces = wording.brief(difference.words)
+    words = "".join(_MARKS.get(mark, "{}").format(text) for mark, text in pieces)
+    return visible(f"{difference.name}: {words}")
+
+
+def _listed(names: Sequence[str], indent: str) -> Iterator[str]:
+    yield from (indent + one_line(name, 400) for name in names[:_MOST_CASES])
+    if len(names) > _MOST_CASES:
+        yield f"{indent}... and {len(names) - _MOST_CASES:,} more"
+
+
+def _more_groups(count: int) -> list[str]:
+    more = count - _MOST_GROUPS
+    return [f"  ... and {counted(more, 'more group')}; see --format html", ""] if more > 0 else []

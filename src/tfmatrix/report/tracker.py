@@ -1,0 +1,89 @@
+"""A bug report in Markdown, ready to paste into a vendor's tracker."""
+
+from __future__ import annotations
+
+from typing import Sequence
+
+from tfmatrix.report import markdown_text as md
+from tfmatrix.report.text import inert
+from tfmatrix.report.wording import build_names
+from tfmatrix.results.compare import Comparison, Group
+from tfmatrix.results.compare_results import as_text, why
+from tfmatrix.results.compare_setup import set_up
+from tfmatrix.results.record import EMULATED, HARDWARE, HOST, Record, Result, Rule
+
+EVIDENCE_WORDS = {
+    HARDWARE: "the unmodified build on real cards",
+    EMULATED: "the unmodified build on an emulated driver, not on real cards",
+    HOST: "the unmodified build with no accelerator",
+}
+_MOST_CASES = 20
+_MOST_OPS = 200
+_LOG_LINES = 20
+
+
+def issue_text(record: Record, tests: Sequence[Result], before: str = "") -> str:
+    """Describes the first of these results, which have one cause, and lists the others."""
+    test = tests[0]
+    rule = record.rules.get(test.rule_id, Rule())
+    observed = [f"{name}: {as_text(value)}" for name, value in test.observed.items()]
+    log = "\n".join((test.stderr or test.stdout).strip().split("\n")[-_LOG_LINES:])
+    expected = [md.prose(rule.statement), *map(md.link, rule.sources[:_MOST_CASES])]
+    if test.answer is not None:
+        expected.append(f"For this build: {md.code(as_text(test.answer))}")
+    text = md.paragraphs(
+        f"### {md.prose(build_names(record) or record.env)}: {md.prose(test.reason or test.id)}",
+        _part("Expected", " ".join(filter(None, expected))),
+        _part(f"Observed ({test.status})", md.block("\n".join([why(test), *observed]))),
+        _part("Before", before),
+        _part("To repeat, with tfmatrix", test.repeat and md.block(test.repeat, "sh")),
+        _part("Set-up", _set_up(record, test)),
+        _part("Cases", bullets([each.id for each in tests], _MOST_CASES)),
+        _part("End of the log", log and md.block(log)),
+        _part("See also", test.link and md.link(test.link)),
+    )
+    return inert(text)
+
+
+def regression_text(comparison: Comparison, group: Group) -> str:
+    old, new, first = comparison.old, comparison.new, group.changes[0]
+    if old is None or new is None:
+        return ""
+    earlier = md.prose(build_names(old) or old.env)
+    changed = bullets([f"{d.name}: {d.old} -> {d.new}" for d in comparison.set_up], _MOST_CASES)
+    changed = changed and f"What differs between the two set-ups:\n\n{changed}"
+    tests = [change.new for change in group.changes if change.new]
+    if tests:
+        was = f"{first.old.status} ({first.old.evidence})" if first.old else "was not run"
+        return issue_text(new, tests, md.paragraphs(f"With {earlier} it {was}.", changed))
+    ops = [change.id for change in group.changes]
+    command = f"tfmatrix kernels -e {new.env} {first.id.partition(' ')[0]}"
+    text = md.paragraphs(
+        f"### {md.prose(build_names(new) or new.env)}: {md.prose(group.transition)}",
+        f"The kernel registry of {earlier} had more for these ops:",
+        bullets(ops, _MOST_OPS),
+        changed,
+        _part("To repeat, with tfmatrix", md.block(command, "sh")),
+    )
+    return inert(text)
+
+
+def bullets(names: Sequence[str], most: int) -> str:
+    lines = [f"- {md.code(name)}" for name in names[:most]]
+    if len(names) > most:
+        lines.append(f"- and {len(names) - most:,} more")
+    return "\n".join(lines)
+
+
+def _part(heading: str, body: str) -> str:
+    return body and f"**{heading}**\n\n{body}"
+
+
+def _set_up(record: Record, test: Result) -> str:
+    facts = set_up(record)
+    # A case can ask for another machine than the run's own.
+    if test.cards:
+        facts["cards"] = "; ".join(test.cards)
+    facts["evidence"] = f"{test.evidence}: {EVIDENCE_WORDS[test.evidence]}"
+    lines = [f"{name}: {value}" for name, value in facts.items()] + test.notes
+    return "\n".join(f"- {md.prose(line)}" for line in lines[: 2 * _MOST_CASES])

@@ -1,0 +1,180 @@
+"""The words and figures that every format of a report shares."""
+
+from __future__ import annotations
+
+from collections import Counter
+from dataclasses import dataclass
+from typing import Hashable, Iterable, Sequence
+
+from tfmatrix.report.text import counted, evidence_counts
+from tfmatrix.results import compare_results as kinds
+from tfmatrix.results.compare import Comparison, Group, severity
+from tfmatrix.results.compare_results import HELD, KINDS, Change, cause_of, why
+from tfmatrix.results.compare_words import SAME, Pieces
+from tfmatrix.results.health import run_faults
+from tfmatrix.results.record import KNOWN, NOT_APPLICABLE, STATUSES, Census, Record, Result
+
+# A heading, then how to count one and several.
+KIND_WORDS = {
+    kinds.REGRESSION: ("Regressions", "regression", "regressions"),
+    kinds.LOST: ("Lost coverage", "loss of coverage", "losses of coverage"),
+    kinds.FAILURE: ("Changed ways of failing", "changed failure", "changed failures"),
+    kinds.OBSERVATION: ("Changed observations", "changed observation", "changed observations"),
+    kinds.FIX: ("Fixes", "fix", "fixes"),
+    kinds.NEW: ("New or newly decided tests", "new test", "new tests"),
+    kinds.GAINED: ("Kernels gained", "kernel gain", "kernel gains"),
+}
+_CONTEXT_CHARACTERS = 120
+_CHANGED_CHARACTERS = 1500
+_MOST_PIECES = 200
+
+
+@dataclass
+class Score:
+    """Cases in which the rule held, of all that apply. One that was not run counts against it."""
+
+    held: int
+    applicable: int
+
+    @classmethod
+    def of(cls, record: Record) -> Score:
+        counts = Counter(test.status for test in record.tests)
+        held = sum(counts[status] for status in HELD)
+        return cls(held, len(record.tests) - counts[NOT_APPLICABLE])
+
+    @property
+    def percent(self) -> float:
+        # Rounded down, so that only a full score reads 100.
+        return self.held * 1000 // self.applicable / 10 if self.applicable else 0.0
+
+    def __str__(self) -> str:
+        share = f" ({self.percent:g}%)" if self.applicable else ""
+        return f"{self.held:,} of {self.applicable:,}{share}"
+
+
+def run_verdict(record: Record) -> str:
+    if not record.complete:
+        return "INCOMPLETE"
+    verdict = "FAILED" if record.failed or run_faults(record) else "ok"
+    return f"{verdict}, filtered" if record.selection.get("filtered") else verdict
+
+
+def run_title(record: Record) -> str:
+    label = f' "{record.label}"' if record.label else ""
+    evidence = evidence_counts(record.tests) or "no results"
+    return f"{record.env}{label}, {start_time(record)}, evidence: {evidence}"
+
+
+def start_time(record: Record) -> str:
+    return f"{record.started[:16].replace('T', ' ')} UTC"
+
+
+def build_names(record: Record) -> str:
+    return ", ".join(f"{name} {record.packages.get(name, '')}".strip() for name in record.builds)
+
+
+def census_line(census: Census) -> str:
+    if not census.device_type:
+        return f"{counted(len(census.ops), 'op')}, no accelerator"
+    on_device = sum("device" in dtypes.values() for dtypes in census.ops.values())
+    return (
+        f"{on_device:,} of {counted(len(census.ops), 'op')} have a {census.device_type} kernel; "
+        f"{counted(census.checked, 'pair')} of op and dtype put to the placer ({census.evidence}), "
+        f"{counted(len(census.disagreements), 'disagreement')}; "
+        f"{counted(len(census.duplicates), 'op')} with duplicate registrations"
+    )
+
+
+def diff_verdict(comparisons: Sequence[Comparison]) -> str:
+    """Such as "2 regressions, 1 fix". Never "no changes" where something is broken."""
+    counts = sum((comparison.counts for comparison in comparisons), Counter[str]())
+    parts = [
+        f"{counts[kind]:,} {KIND_WORDS[kind][1 if counts[kind] == 1 else 2]}"
+        for kind in KINDS
+        if counts[kind]
+    ]
+    broken = sum(bool(comparison.faults) for comparison in comparisons)
+    if broken:
+        parts.insert(0, f"broken or incomplete runs in {counted(broken, 'environment')}")
+    compared = sum(len(comparison.pairs) for comparison in comparisons)
+    if not compared:
+        return ", ".join([*parts, "nothing compared"])
+    return f"{', '.join(parts) or 'no changes'}; {counted(compared, 'case')} compared"
+
+
+def groups_by_kind(comparisons: Sequence[Comparison]) -> dict[str, list[tuple[Comparison, Group]]]:
+    """The groups of all environments, the worst first."""
+    found: dict[str, list[tuple[Comparison, Group]]] = {}
+    groups = [(comparison, group) for comparison in comparisons for group in comparison.groups]
+    for comparison, group in sorted(groups, key=lambda pair: severity(pair[1])):
+        found.setdefault(group.kind, []).append((comparison, group))
+    return found
+
+
+def kind_heading(kind: str, groups: Sequence[tuple[Comparison, Group]]) -> str:
+    return f"{KIND_WORDS[kind][0]} ({sum(len(group.changes) for _, group in groups):,})"
+
+
+def explanation(change: Change) -> str:
+    """What the differences of a change leave unsaid: why it fails now, or why it used to."""
+    test = change.old if change.kind == kinds.FIX else change.new
+    if test is None or test.status in HELD:
+        return ""
+    in_differences = any(difference.name == "message" for difference in change.differences)
+    parts = [test.reason if test.status == KNOWN else "", "" if in_differences else why(test)]
+    text = "\n".join(dict.fromkeys(filter(None, parts)))
+    return f"was: {text}" if text and change.kind == kinds.FIX else text
+
+
+def by_cause(
+    records: Iterable[Record], statuses: Sequence[str]
+) -> list[tuple[Record, list[Result]]]:
+    """The results with these statuses, in groups that seem to have one cause, the worst first."""
+    found: dict[Hashable, tuple[Record, list[Result]]] = {}
+    for record in records:
+        for test in sorted(record.tests, key=lambda test: test.id):
+            if test.status in statuses:
+                key = id(record), test.status, cause_of(test)
+                found.setdefault(key, (record, []))[1].append(test)
+    return sorted(
+        found.values(), key=lambda group: (STATUSES.index(group[1][0].status), -len(group[1]))
+    )
+
+
+def known_issues(records: Iterable[Record]) -> dict[str, list[tuple[Record, list[Result]]]]:
+    """Each vendor's known issues: an environment, and the cases that the issue breaks there."""
+    found: dict[str, list[tuple[Record, list[Result]]]] = {}
+    for record, tests in by_cause(records, [KNOWN]):
+        found.setdefault(record.vendor or record.backend, []).append((record, tests))
+    return dict(sorted(found.items()))
+
+
+def transitions(runs: Sequence[Record]) -> dict[str, list[str]]:
+    """For each case whose status ever changed, its status in each run; "" where it has none."""
+    former = {alias: name for name, rule in runs[-1].rules.items() for alias in rule.aliases}
+    seen: dict[str, list[str]] = {}
+    for index, run in enumerate(runs if len(runs) > 1 else ()):
+        for test in run.tests:
+            name = former.get(test.rule_id, test.rule_id) + test.id[len(test.rule_id) :]
+            seen.setdefault(name, [""] * len(runs))[index] = test.status
+    return {name: each for name, each in sorted(seen.items()) if len(set(each) - {""}) > 1}
+
+
+def shortened(text: str, most: int) -> str:
+    """Keeps both ends: an error starts with its class, and a log ends with the crash."""
+    if len(text) <= most + 50:
+        return text
+    return f"{text[: most // 2]} [... {len(text) - most:,} characters ...] {text[-most // 2 :]}"
+
+
+def brief(pieces: Pieces) -> Pieces:
+    """A word diff without the middle of its long stretches."""
+    shown = [
+        (mark, shortened(text, 2 * _CONTEXT_CHARACTERS if mark == SAME else _CHANGED_CHARACTERS))
+        for mark, text in pieces[:_MOST_PIECES]
+    ]
+    return (*shown, (SAME, " [...]")) if len(pieces) > _MOST_PIECES else tuple(shown)
+
+
+def is_web_link(link: str) -> bool:
+    return link.startswith(("https://", "http://")) and not any(map(str.isspace, link))

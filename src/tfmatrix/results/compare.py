@@ -1,0 +1,169 @@
+"""Says what changed between two runs, or two sets of runs."""
+
+from __future__ import annotations
+
+from collections import Counter
+from dataclasses import dataclass, field
+from typing import Hashable, Iterator
+
+from tfmatrix.results.compare_kernels import kernel_changes
+from tfmatrix.results.compare_results import (
+    BLOCKING,
+    KINDS,
+    LOST,
+    Change,
+    Difference,
+    change_between,
+)
+from tfmatrix.results.compare_setup import other_packages, set_up_differences
+from tfmatrix.results.health import is_usable, run_faults, set_up_errors
+from tfmatrix.results.record import BROKEN, STATUSES, Record, Result
+
+
+@dataclass
+class Group:
+    """Changes of one kind that seem to have one cause. The first stands for all."""
+
+    kind: str
+    transition: str
+    changes: list[Change]
+
+
+@dataclass
+class Comparison:
+    """Two runs. One is None for an environment that only the other side has."""
+
+    old: Record | None
+    new: Record | None
+    set_up: list[Difference] = field(default_factory=list)
+    packages: list[Difference] = field(default_factory=list)
+    # Why the comparison cannot be called clean, whatever its changes.
+    faults: list[str] = field(default_factory=list)
+    notes: list[str] = field(default_factory=list)
+    # The worst first.
+    groups: list[Group] = field(default_factory=list)
+    # The old and new result of each case that both runs have.
+    pairs: list[tuple[Result, Result]] = field(default_factory=list)
+
+    @property
+    def name(self) -> str:
+        return " -> ".join(dict.fromkeys(run.env for run in (self.old, self.new) if run))
+
+    @property
+    def counts(self) -> Counter[str]:
+        return Counter(change.kind for group in self.groups for change in group.changes)
+
+    @property
+    def failed(self) -> bool:
+        return bool(self.faults) or any(group.kind in BLOCKING for group in self.groups)
+
+
+def compare_sets(old: dict[str, Record], new: dict[str, Record]) -> list[Comparison]:
+    """Pairs runs by environment. Two single runs are paired whatever their environments."""
+    if len(old) == len(new) == 1:
+        return [compare(*old.values(), *new.values())]
+    comparisons = []
+    for env in sorted({*old, *new}):
+        if env not in new:
+            gone = Change(LOST, f"all of {env}", "no new run of this environment", "")
+            comparisons.append(Comparison(old[env], None, groups=_grouped([gone])))
+        elif env not in old:
+            notes = ["no old run of this environment to compare with", *_failures(new[env])]
+            comparisons.append(Comparison(None, new[env], faults=_faults(new[env]), notes=notes))
+        else:
+            comparisons.append(compare(old[env], new[env]))
+    return comparisons
+
+
+def compare(old: Record, new: Record) -> Comparison:
+    comparison = Comparison(old, new, faults=_faults(new))
+    # A run that never began knows nothing of its set-up.
+    if old.packages and new.packages:
+        comparison.packages = other_packages(old, new)
+    if all(run.packages or run.tests for run in (old, new)):
+        comparison.set_up = set_up_differences(old, new)
+    (comparison.notes if is_usable(old) else comparison.faults).extend(_faults(old, "old"))
+    if is_usable(old) and is_usable(new):
+        changes = [*_result_changes(old, new, comparison), *_census_changes(old, new, comparison)]
+        comparison.groups = _grouped(changes)
+    else:
+        comparison.notes.append("the results were not compared, because a run is broken")
+    comparison.notes += _failures(new)
+    return comparison
+
+
+def _faults(record: Record, side: str = "new") -> list[str]:
+    return [f"{side} run: {fault}" for fault in (*run_faults(record), *set_up_errors(record))]
+
+
+def _failures(new: Record) -> list[str]:
+    """A failure that the old run shares is no change, but must not look like health."""
+    count = sum(test.status in BROKEN for test in new.tests)
+    total = len(new.tests)
+    return [f"in all, the new run fails {count:,} of its {total:,} cases"] if count else []
+
+
+def _result_changes(old: Record, new: Record, comparison: Comparison) -> Iterator[Change]:
+    left_out: Counter[str] = Counter()
+    for before, after in _paired(old, new):
+        if before and after:
+            comparison.pairs.append((before, after))
+        elif (new if before else old).selection.get("filtered"):
+            left_out["new" if before else "old"] += 1
+            continue
+        change = change_between(before, after, one_backend=old.backend == new.backend)
+        if change:
+            yield change
+    for side, count in left_out.items():
+        comparison.notes.append(f"the {side} run was filtered; cases not compared: {count:,}")
+    if not comparison.pairs:
+        comparison.faults.append("the two runs have no case in common")
+
+
+def _paired(old: Record, new: Record) -> Iterator[tuple[Result | None, Result | None]]:
+    unpaired = {test.id: test for test in old.tests}
+    new_ids = {test.id for test in new.tests}
+    other_names = _other_names(old, new)
+    for test in new.tests:
+        before = unpaired.pop(test.id, None)
+        if before is None:
+            parameters = test.id[len(test.rule_id) :]
+            former = (name + parameters for name in other_names.get(test.rule_id, ()))
+            found = next((name for name in former if name in unpaired and name not in new_ids), "")
+            before = unpaired.pop(found, None)
+        yield before, test
+    for test in unpaired.values():
+        yield test, None
+
+
+def _other_names(old: Record, new: Record) -> dict[str, list[str]]:
+    """What the old run may call each rule. Either run can be the one with the later suite."""
+    names = {rule_id: list(rule.aliases) for rule_id, rule in new.rules.items()}
+    for rule_id, rule in old.rules.items():
+        for alias in rule.aliases:
+            names.setdefault(alias, []).append(rule_id)
+    return names
+
+
+def _census_changes(old: Record, new: Record, comparison: Comparison) -> Iterator[Change]:
+    if old.kernels and new.kernels:
+        yield from kernel_changes(old.kernels, new.kernels)
+    elif old.kernels and not new.selection.get("filtered"):
+        yield Change(LOST, "the kernel census", "missing from the new run", "census")
+    elif old.kernels or new.kernels:
+        comparison.notes.append("kernels were not compared, because only one run has a census")
+
+
+def _grouped(changes: list[Change]) -> list[Group]:
+    groups: dict[Hashable, Group] = {}
+    for change in sorted(changes, key=lambda change: change.id):
+        key = change.kind, change.transition, change.cause
+        groups.setdefault(key, Group(change.kind, change.transition, [])).changes.append(change)
+    return sorted(groups.values(), key=severity)
+
+
+def severity(group: Group) -> tuple[int, int, int]:
+    """Sorts the worst group first: by kind, by the new status, then by size."""
+    new = group.changes[0].new
+    status = STATUSES.index(new.status) if new else len(STATUSES)
+    return KINDS.index(group.kind), status, -len(group.changes)

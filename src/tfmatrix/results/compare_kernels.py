@@ -1,0 +1,51 @@
+"""Compares two kernel censuses."""
+
+from __future__ import annotations
+
+from typing import Iterator
+
+from tfmatrix.results.compare_results import GAINED, OBSERVATION, REGRESSION, Change
+from tfmatrix.results.record import Census
+
+_UNKNOWN = "unknown"
+_RANK = {"device": 2, "host-memory": 1, "cpu": 0, _UNKNOWN: 0}
+
+
+def kernel_changes(old: Census, new: Census) -> Iterator[Change]:
+    for op in sorted({*old.ops, *new.ops}):
+        before, after = old.ops.get(op, {}), new.ops.get(op, {})
+        if before != after:
+            yield from _changes_of_op(op, before, after)
+    yield from _findings("duplicate registration", set(old.duplicates), set(new.duplicates))
+    yield from _findings("registry and placer disagree", _disagreements(old), _disagreements(new))
+
+
+def _changes_of_op(op: str, before: dict[str, str], after: dict[str, str]) -> Iterator[Change]:
+    moves: dict[tuple[str, str], list[str]] = {}
+    for dtype in sorted({*before, *after}):
+        move = _place(before, dtype), _place(after, dtype)
+        # "*" against a list of dtypes is compared dtype by dtype.
+        if dtype != "*" or set(before) | set(after) == {"*"}:
+            moves.setdefault(move, []).append(dtype)
+    for (was, now), dtypes in moves.items():
+        name = op if dtypes == ["*"] else f"{op} ({', '.join(dtypes)})"
+        if _RANK[now] < _RANK[was]:
+            yield Change(REGRESSION, name, f"kernel lost: {was} -> {now}", "")
+        elif _RANK[now] > _RANK[was]:
+            yield Change(GAINED, name, f"kernel gained: {was} -> {now}", "")
+        elif was != now == _UNKNOWN:
+            yield Change(OBSERVATION, name, "no longer known to the build; ran on the CPU", "")
+
+
+def _place(dtypes: dict[str, str], dtype: str) -> str:
+    return dtypes.get(dtype) or dtypes.get("*", _UNKNOWN)
+
+
+def _disagreements(census: Census) -> set[str]:
+    return {f"{each.get('op')} ({each.get('dtype')})" for each in census.disagreements}
+
+
+def _findings(what: str, before: set[str], after: set[str]) -> Iterator[Change]:
+    for names, when in ((after - before, "now"), (before - after, "no longer")):
+        for name in sorted(names):
+            yield Change(OBSERVATION, name, f"{when}: {what}", "")

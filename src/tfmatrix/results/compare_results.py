@@ -1,0 +1,173 @@
+"""Decides what kind of change lies between two results of one case, and what caused it."""
+
+from __future__ import annotations
+
+import json
+import re
+from dataclasses import dataclass, field
+from functools import lru_cache
+from typing import Any, Hashable
+
+from tfmatrix.results import record as statuses
+from tfmatrix.results.compare_words import SAME, Pieces, word_diff
+from tfmatrix.results.normalise import stable
+from tfmatrix.results.record import EMULATED, FLAKY, HARDWARE, HOST, KNOWN, Result
+
+REGRESSION = "regression"
+LOST = "lost-coverage"
+FAILURE = "changed-failure"
+OBSERVATION = "changed-observation"
+FIX = "fix"
+NEW = "new"
+GAINED = "kernel-gained"
+# Worst first.
+KINDS = (REGRESSION, LOST, FAILURE, OBSERVATION, FIX, NEW, GAINED)
+BLOCKING = (REGRESSION, LOST)
+
+HELD = (statuses.PASSED, statuses.FIXED)
+NOT_HELD = (*statuses.BROKEN, KNOWN, FLAKY)
+DECIDED = (*HELD, *NOT_HELD)
+ABSENT = "(none)"
+
+_stable = lru_cache(maxsize=2**14)(stable)
+_as_json = json.JSONEncoder(ensure_ascii=False, sort_keys=True).encode
+# Words that say nothing of the cause without the rule around them.
+_NEEDS_ITS_RULE = re.compile(r"$|assert\b|AssertionError|Failed\b|DID NOT RAISE|expected\b")
+_WORD = re.compile(r"\w+")
+
+
+@dataclass
+class Difference:
+    """One named thing, before and after."""
+
+    name: str
+    old: str
+    new: str
+
+    @property
+    def words(self) -> Pieces:
+        return word_diff(self.old, self.new)
+
+
+@dataclass
+class Change:
+    """One case of a rule, or one op of the census, which has no results."""
+
+    kind: str
+    id: str
+    # Such as "passed -> failed".
+    transition: str
+    # Equal for changes that seem to have one cause.
+    cause: Hashable
+    differences: list[Difference] = field(default_factory=list)
+    old: Result | None = None
+    new: Result | None = None
+
+
+def as_text(value: Any) -> str:
+    return value if isinstance(value, str) else _as_json(value)
+
+
+def why(test: Result) -> str:
+    """What a result that did not pass has to say for itself."""
+    first = str((test.first_attempt or {}).get("message") or "")
+    return test.message or first or (test.lacks and f"lacks {test.lacks}") or test.reason
+
+
+def change_between(old: Result | None, new: Result | None, one_backend: bool) -> Change | None:
+    if new is None:
+        return old and Change(LOST, old.id, "missing from the new run", "", old=old)
+    if old is None:
+        kind = REGRESSION if new.status == FLAKY else NEW
+        return Change(kind, new.id, f"new, {new.status}", cause_of(new), new=new)
+    differences = differences_between(old, new)
+    found = _kind(old, new, differences, one_backend)
+    if found is None:
+        return None
+    cause = cause_of(new)
+    if found == OBSERVATION or (found == FAILURE and old.status == new.status):
+        cause = tuple(_changed_words(difference) for difference in differences)
+    elif found == FIX:
+        cause = cause_of(old)
+    return Change(found, new.id, _transition(old, new), cause, differences, old, new)
+
+
+def _kind(old: Result, new: Result, differences: list[Difference], one_backend: bool) -> str | None:
+    if new.status in NOT_HELD and old.status != new.status:
+        now_flaky = new.status == FLAKY and old.status not in NOT_HELD
+        if now_flaky or old.status in (*HELD, FLAKY):
+            return REGRESSION
+    if old.status not in DECIDED:
+        if new.status in DECIDED:
+            return NEW
+        return OBSERVATION if differences or old.status != new.status else None
+    if new.status not in DECIDED or _has_weaker_evidence(old, new, one_backend):
+        return LOST
+    if old.status in NOT_HELD:
+        if new.status in HELD:
+            return FIX
+        if old.status != new.status or any(each.name == "message" for each in differences):
+            return FAILURE
+    return OBSERVATION if differences else None
+
+
+def _has_weaker_evidence(old: Result, new: Result, one_backend: bool) -> bool:
+    device_gone = one_backend and old.evidence != HOST and new.evidence == HOST
+    return device_gone or (old.evidence, new.evidence) == (HARDWARE, EMULATED)
+
+
+def _transition(old: Result, new: Result) -> str:
+    if old.evidence != new.evidence:
+        return f"{old.status} ({old.evidence}) -> {new.status} ({new.evidence})"
+    return f"{old.status} -> {new.status}" if old.status != new.status else f"still {new.status}"
+
+
+def differences_between(old: Result, new: Result) -> list[Difference]:
+    pairs = []
+    if old.status not in HELD or new.status not in HELD:
+        # A known issue's reason is our wording, not the build's.
+        before, after = (why(test) if why(test) != test.reason else "" for test in (old, new))
+        if before and after:
+            pairs.append(("message", before, after))
+    if old.answer != new.answer:
+        answers = [ABSENT if test.answer is None else test.answer for test in (old, new)]
+        pairs.append(("expected", answers[0], answers[1]))
+    if old.observed != new.observed:
+        for name in sorted({*old.observed, *new.observed}):
+            pairs.append((name, old.observed.get(name, ABSENT), new.observed.get(name, ABSENT)))
+    found = [
+        Difference(name, as_text(_steady(before)), as_text(_steady(after)))
+        for name, before, after in pairs
+        if before != after
+    ]
+    return [difference for difference in found if difference.old != difference.new]
+
+
+def _steady(value: Any) -> Any:
+    if isinstance(value, str):
+        return _stable(value)
+    if isinstance(value, list):
+        return [_steady(item) for item in value]
+    if isinstance(value, dict):
+        return {key: _steady(item) for key, item in value.items()}
+    return value
+
+
+def _changed_words(difference: Difference) -> Hashable:
+    return difference.name, tuple(piece for piece in difference.words if piece[0] != SAME)
+
+
+def cause_of(test: Result) -> Hashable:
+    """Equal for results that give one reason, but for numbers and their own parameters."""
+    if test.status in HELD:
+        return ""
+    if test.status in (KNOWN, statuses.NOT_APPLICABLE) and test.reason:
+        return test.reason
+    if test.lacks:
+        return test.lacks
+    headline = _stable(why(test).strip().partition("\n")[0])
+    own = set(_WORD.findall(test.id.partition("[")[2]))
+    words = " ".join(
+        word for word in _WORD.findall(headline) if word not in own and not word.isdigit()
+    )
+    return (test.rule_id, words) if _NEEDS_ITS_RULE.match(headline) else words

@@ -1,0 +1,210 @@
+"""Turns parsed JSON into a Record, by the annotations in record.py.
+
+Not jsonschema: that is too slow for 100,000 results, and is not installed beside TensorFlow.
+"""
+
+from __future__ import annotations
+
+import dataclasses
+import difflib
+import json
+import re
+from functools import lru_cache
+from typing import Any, Callable
+
+from tfmatrix.results.record import EVIDENCE, STATUSES, Census, Record, Result, Rule
+
+MOST_NESTING = 32
+KERNEL_PLACES = ("device", "host-memory", "cpu")
+_LARGEST_NUMBER = 1e18
+_TIME = re.compile(r"\d{4}-\d\d-\d\dT\d\d:\d\d:\d\d(\.\d+)?Z")
+_CLASSES = {kind.__name__: kind for kind in (Record, Result, Rule, Census)}
+_NAMES = {str: "text", int: "a whole number", bool: "true or false", list: "a list"}
+
+_Reader = Callable[[Any], Any]
+
+
+class Misshapen(Exception):
+    """What is wrong, and the keys and indices that lead to it."""
+
+    def __init__(self, cause: str, *path: str | int) -> None:
+        super().__init__(cause)
+        self.path = list(path)
+
+
+@dataclasses.dataclass
+class _Repeated:
+    """Stands in for an object that has a key twice, until the path to it is known."""
+
+    key: str
+
+
+def object_from_pairs(pairs: list[tuple[str, Any]]) -> Any:
+    """For json.loads, which would silently keep the last of two equal keys."""
+    result = dict(pairs)
+    if len(result) < len(pairs):
+        seen = set()
+        for key, _ in pairs:
+            if key in seen:
+                return _Repeated(key)
+            seen.add(key)
+    return result
+
+
+def record_from(data: Any) -> Record:
+    record: Record = _reader("Record")(data)
+    ids = set()
+    for index, test in enumerate(record.tests):
+        if test.id in ids:
+            raise Misshapen(f"{_shown(test.id)} has two results; keep one", "tests", index)
+        ids.add(test.id)
+    return record
+
+
+@lru_cache(maxsize=None)
+def _reader(annotation: str) -> _Reader:
+    if annotation.endswith(" | None"):
+        present = _reader(annotation[: -len(" | None")])
+        return lambda value: None if value is None else present(value)
+    if annotation.startswith("list["):
+        return _list_of(_reader(annotation[len("list[") : -1]))
+    if annotation.startswith("dict[str, "):
+        return _dict_of(_reader(annotation[len("dict[str, ") : -1]))
+    if annotation in _CLASSES:
+        return _instance_of(_CLASSES[annotation])
+    plain = {"str": _exactly(str), "int": _exactly(int), "bool": _exactly(bool)}
+    readers: dict[str, _Reader] = {**plain, "float": _seconds, "Any": _anything}
+    return readers[annotation]
+
+
+def _shown(value: Any) -> str:
+    if isinstance(value, (dict, list, _Repeated)):
+        return "a list" if isinstance(value, list) else "an object"
+    return json.dumps(value)[:200]
+
+
+def _wrong_type(value: Any, wanted: type) -> Misshapen:
+    if isinstance(value, _Repeated):
+        return Misshapen(f"the key {_shown(value.key)} appears twice; keep one")
+    fix = "; put it in quotes" if wanted is str and isinstance(value, (int, float)) else ""
+    return Misshapen(f"expected {_NAMES.get(wanted, 'an object')}, found {_shown(value)}{fix}")
+
+
+def _exactly(wanted: type) -> _Reader:
+    def read(value: Any) -> Any:
+        if type(value) is not wanted:
+            raise _wrong_type(value, wanted)
+        return value
+
+    return read
+
+
+def _seconds(value: Any) -> float:
+    if type(value) not in (int, float) or not 0 <= value < _LARGEST_NUMBER:
+        raise Misshapen(f"expected a number of seconds, found {_shown(value)}")
+    return float(value)
+
+
+def _time(value: Any) -> Any:
+    if type(value) is not str or not _TIME.fullmatch(value):
+        raise Misshapen(f'expected a time like "2026-01-31T12:00:00.000Z", found {_shown(value)}')
+    return value
+
+
+def _anything(value: Any, depth: int = 0) -> Any:
+    kind = type(value)
+    if kind is dict or kind is list:
+        if depth >= MOST_NESTING:
+            raise Misshapen(f"nested more than {MOST_NESTING} deep")
+        for item in value.values() if kind is dict else value:
+            _anything(item, depth + 1)
+    elif kind is _Repeated:
+        raise _wrong_type(value, dict)
+    return value
+
+
+def _suggestion(word: Any, choices: tuple[str, ...]) -> str:
+    close = difflib.get_close_matches(str(word)[:100].lower(), choices, n=1)
+    return f'did you mean "{close[0]}"?' if close else f"use one of {', '.join(choices)}"
+
+
+def _one_of(choices: tuple[str, ...]) -> _Reader:
+    def read(value: Any) -> str:
+        if type(value) is not str or value.lower() not in choices:
+            raise Misshapen(f"{_shown(value)} is not known; {_suggestion(value, choices)}")
+        return choices[choices.index(value.lower())]
+
+    return read
+
+
+def _list_of(read_item: _Reader) -> _Reader:
+    def read(value: Any) -> Any:
+        if type(value) is not list:
+            raise _wrong_type(value, list)
+        try:
+            for index, item in enumerate(value):
+                value[index] = read_item(item)
+        except Misshapen as error:
+            error.path.insert(0, index)
+            raise
+        return value
+
+    return read
+
+
+def _dict_of(read_item: _Reader) -> _Reader:
+    def read(value: Any) -> Any:
+        if type(value) is not dict:
+            raise _wrong_type(value, dict)
+        try:
+            for key, item in value.items():
+                value[key] = read_item(item)
+        except Misshapen as error:
+            error.path.insert(0, key)
+            raise
+        return value
+
+    return read
+
+
+_NARROWER: dict[tuple[type, str], _Reader] = {
+    (Record, "started"): _time,
+    (Result, "status"): _one_of(STATUSES),
+    (Result, "evidence"): _one_of(EVIDENCE),
+    (Census, "evidence"): _one_of(EVIDENCE),
+    (Census, "ops"): _dict_of(_dict_of(_one_of(KERNEL_PLACES))),
+}
+
+
+def _instance_of(kind: type) -> _Reader:
+    fields = dataclasses.fields(kind)
+    readers = {f.name: _NARROWER.get((kind, f.name)) or _reader(str(f.type)) for f in fields}
+    unset = dataclasses.MISSING
+    required = [f.name for f in fields if f.default is unset and f.default_factory is unset]
+
+    def read(value: Any) -> Any:
+        if type(value) is not dict:
+            raise _wrong_type(value, dict)
+        values = {}
+        try:
+            for key, item in value.items():
+                name = key if key in readers else _known_key(key, value, tuple(readers))
+                values[name] = readers[name](item)
+        except Misshapen as error:
+            error.path.insert(0, key)
+            raise
+        for name in required:
+            if name not in values:
+                raise Misshapen(f'"{name}" is missing')
+        return kind(**values)
+
+    return read
+
+
+def _known_key(key: str, owner: dict[str, Any], names: tuple[str, ...]) -> str:
+    name = key.lower()
+    if name not in names:
+        raise Misshapen(f"unknown key; {_suggestion(key, names)}")
+    if sum(other.lower() == name for other in owner) > 1:
+        raise Misshapen(f'the key "{name}" appears twice; keep one')
+    return name
