@@ -15,33 +15,36 @@ from markupsafe import Markup
 from tfmatrix.report import text, tracker, wording
 from tfmatrix.report.html_data import Grid, cell_link, diff_columns, report_columns
 from tfmatrix.results.compare import Comparison
+from tfmatrix.results.compare_results import why
 from tfmatrix.results.compare_setup import set_up
-from tfmatrix.results.health import run_faults
+from tfmatrix.results.health import has_failed, run_faults
 from tfmatrix.results.record import STATUSES, Record
 
 _PAGE = Path(__file__).parent / "page"
-_SCRIPTS = ("common.js", "grid.js", "cell.js", "kernels.js", "start.js")
+_SCRIPTS = ("common.js", "grid.js", "picture.js", "cell.js", "kernels.js", "start.js")
+# Long lists are cut, so that the page opens at once. Its grid has every case.
+_MOST = {"groups": 100, "open_cases": 4, "cases": 100, "runs": 20, "characters": 3000}
 # A status is never told by its colour alone.
 _SIGNS = dict(zip(STATUSES, "‼◷✗!▲≈?◆–✓"))  # noqa: RUF001
 
 
 def report_page(runs: dict[str, list[Record]]) -> str:
     latest = [history[-1] for history in runs.values()]
-    failed = sum(not wording.run_verdict(record).startswith("ok") for record in latest)
     return _page(
         Grid(report_columns(runs)),
         title="TensorFlow backend compatibility",
-        verdict=f"{failed or 'none'} of {text.counted(len(latest), 'environment')} failed",
-        failed=bool(failed),
+        verdict=wording.report_verdict(latest),
+        failed=any(map(has_failed, latest)),
         comparisons=[],
         latest=latest,
     )
 
 
 def diff_page(comparisons: Sequence[Comparison]) -> str:
+    names = text.one_line(", ".join(comparison.name for comparison in comparisons))
     return _page(
         Grid(diff_columns(comparisons)),
-        title=f"What changed: {', '.join(comparison.name for comparison in comparisons)}",
+        title=f"What changed: {names}",
         verdict=wording.diff_verdict(comparisons),
         failed=any(comparison.failed for comparison in comparisons),
         comparisons=comparisons,
@@ -58,7 +61,10 @@ def _page(grid: Grid, **values: Any) -> str:
         lstrip_blocks=True,
     )
     templates.filters["arrows"] = lambda words: words.replace(" -> ", " → ")
+    templates.filters["number"] = "{:,}".format
     templates.globals.update(
+        most=_MOST,
+        why=why,
         wording=wording,
         text=text,
         tracker=tracker,
@@ -70,7 +76,10 @@ def _page(grid: Grid, **values: Any) -> str:
         grid=grid,
     )
     script = "".join((_PAGE / name).read_text(encoding="utf-8") for name in _SCRIPTS)
-    index = {**grid.index(), "signs": _SIGNS, "evidenceWords": tracker.EVIDENCE_WORDS}
+    index = grid.index()
+    index.update(
+        signs=_SIGNS, evidenceWords=tracker.EVIDENCE_WORDS, isComparison=bool(values["comparisons"])
+    )
     body = templates.get_template("body.html").render(**values)
     return templates.get_template("page.html").render(
         title=text.inert(text.one_line(values["title"])),

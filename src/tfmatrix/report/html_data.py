@@ -5,14 +5,14 @@ from __future__ import annotations
 import base64
 import json
 import zlib
-from dataclasses import asdict, dataclass, field
+from dataclasses import dataclass, field
 from typing import Any, Iterator, Sequence
 from urllib.parse import urlencode
 
 from tfmatrix.report import wording
 from tfmatrix.results.compare import Comparison
 from tfmatrix.results.compare_results import HELD, Change, as_text, why
-from tfmatrix.results.record import EVIDENCE, STATUSES, Record, Result
+from tfmatrix.results.record import EMULATED, EVIDENCE, STATUSES, Record, Result
 
 _ROWS_IN_CHUNK = 500
 _SEARCHED_CHARACTERS = 300
@@ -33,7 +33,8 @@ class Column:
     renamed: dict[str, str] = field(default_factory=dict)
 
     def __post_init__(self) -> None:
-        self.transitions = wording.transitions(self.history) if self.history else {}
+        self.has_trend = len(self.history) > 1
+        self.transitions = wording.transitions(self.history) if self.has_trend else {}
         self.tests = {self.renamed.get(test.id, test.id): test for test in self.record.tests}
 
 
@@ -64,7 +65,12 @@ class Grid:
 
     def __init__(self, columns: list[Column]) -> None:
         self.columns = columns
-        self.ids = sorted({name for column in columns for name in column.tests})
+        self.known_ids = {name for column in columns for name in column.tests}
+        # The cases of a rule stay together, though "[" sorts between "2" and "_".
+        self.ids = sorted(self.known_ids, key=lambda name: name.partition("["))
+        self.has_emulated = any(
+            test.evidence == EMULATED for column in columns for test in column.record.tests
+        )
 
     def column_name(self, record: Record) -> str:
         return next(column.name for column in self.columns if column.record is record)
@@ -88,6 +94,7 @@ class Grid:
         census = column.record.kernels
         return {
             "name": column.name,
+            "build": ", ".join(column.record.packages.get(n, "") for n in column.record.builds),
             "against": column.against,
             # One character a row: an index into "statuses" or "evidence", or a space.
             "status": "".join(str(STATUSES.index(t.status)) if t else " " for t in tests),
@@ -109,7 +116,7 @@ class Grid:
                 names = self.ids[start : start + _ROWS_IN_CHUNK]
                 yield f"cells-{number}-{chunk}", _packed(_details(column, names))
             if column.record.kernels:
-                yield f"census-{number}", _packed(asdict(column.record.kernels))
+                yield f"census-{number}", _packed(vars(column.record.kernels))
 
 
 def _searched(test: Result | None) -> str:

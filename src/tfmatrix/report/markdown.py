@@ -7,11 +7,11 @@ from typing import Iterator, Sequence
 from tfmatrix.report import markdown_text as md
 from tfmatrix.report import wording
 from tfmatrix.report.text import counted, evidence_counts, status_counts
-from tfmatrix.report.tracker import bullets, issue_text, regression_text
+from tfmatrix.report.tracker import VENDORS_FAULT, bullets, issue_text, regression_text
 from tfmatrix.results.compare import Comparison, Group
 from tfmatrix.results.compare_results import REGRESSION, Difference, why
 from tfmatrix.results.health import run_faults
-from tfmatrix.results.record import BROKEN, FAILS_THE_RUN, FLAKY, KNOWN, NOT_RUN, Record, Result
+from tfmatrix.results.record import NOT_RUN, Record
 
 _MOST_CASES = 15
 _MOST_ROWS = 100
@@ -28,14 +28,13 @@ def diff_markdown(comparisons: Sequence[Comparison], most_bytes: int) -> str:
 
 def _report(runs: dict[str, list[Record]]) -> Iterator[str]:
     latest = [history[-1] for history in runs.values()]
-    failed = sum(not wording.run_verdict(record).startswith("ok") for record in latest)
-    yield f"# tfmatrix: {failed or 'none'} of {counted(len(latest), 'environment')} failed"
+    yield f"# tfmatrix: {wording.report_verdict(latest)}"
     head = ["Environment", "Build", "Verdict", "Rule held, of cases that apply", "Statuses"]
     yield md.table([*head, "Evidence"], map(_score_row, latest))
     for record in latest:
         for fault in run_faults(record):
             yield md.paragraphs(f"**Problem in {md.prose(record.env)}**", md.block(fault))
-    yield from _results("Failures", wording.by_cause(latest, (*FAILS_THE_RUN, FLAKY)))
+    yield from _results("Failures", wording.failures(latest))
     yield from _results("Not run", wording.by_cause(latest, [NOT_RUN]))
     yield from _known_issues(latest)
     censuses = [(run.env, wording.census_line(run.kernels)) for run in latest if run.kernels]
@@ -64,22 +63,29 @@ def _score_row(record: Record) -> list[str]:
 
 
 def _known_issues(records: Sequence[Record]) -> Iterator[str]:
-    for vendor, groups in wording.known_issues(records).items():
-        yield from _results(f"Known issues: {md.prose(vendor)}", groups)
+    for vendor, issues in wording.known_issues(records).items():
+        yield f"## Known issues: {md.prose(vendor)} ({len(issues):,})"
+        for issue in issues:
+            record, tests = issue[0]
+            seen = [f"{run.env} ({evidence_counts(cases)})" for run, cases in issue]
+            yield md.paragraphs(
+                f"### {md.prose(tests[0].reason or tests[0].id)}",
+                md.prose(f"Seen in {', '.join(seen)}."),
+                _to_paste(issue_text(record, tests)),
+            )
 
 
-def _results(heading: str, groups: Sequence[tuple[Record, list[Result]]]) -> Iterator[str]:
+def _results(heading: str, groups: Sequence[wording.Cases]) -> Iterator[str]:
     if groups:
         yield f"## {heading} ({counted(sum(len(tests) for _, tests in groups), 'case')})"
     for record, tests in groups:
         first = tests[0]
         size = counted(len(tests), "case")
-        is_bug = first.status in (*BROKEN, FLAKY, KNOWN)
+        is_bug = first.status in VENDORS_FAULT
         yield md.paragraphs(
             f"### {md.prose(record.env)}: {first.status} ({size}, {evidence_counts(tests)})",
-            md.prose(first.reason),
             bullets([test.id for test in tests], _MOST_CASES),
-            md.block(why(first)) if why(first) and first.status != KNOWN else "",
+            md.block(why(first)) if why(first) else "",
             _to_paste(issue_text(record, tests)) if is_bug else "",
             md.block(first.repeat, "sh") if first.repeat and not is_bug else "",
         )
@@ -125,11 +131,9 @@ def _differences(differences: Sequence[Difference]) -> str:
 
 def _group(comparison: Comparison, group: Group) -> str:
     first = group.changes[0]
-    tests = [test for test in (change.new or change.old for change in group.changes) if test]
-    size = evidence_counts(tests) or counted(len(group.changes), "item")
     explanation = wording.explanation(first)
     return md.paragraphs(
-        f"### {md.prose(f'{comparison.name}: {group.transition}')} ({size})",
+        f"### {md.prose(f'{comparison.name}: {group.transition}')} ({wording.group_size(group)})",
         bullets([change.id for change in group.changes], _MOST_CASES),
         explanation and md.block(explanation),
         md.word_changes(first.differences[:_MOST_CASES]),

@@ -10,7 +10,7 @@ from tfmatrix.report.text import (
     one_line,
     status_counts,
 )
-from tfmatrix.results.health import run_faults
+from tfmatrix.results.health import has_failed, run_faults
 from tfmatrix.results.record import FAILS_THE_RUN, FLAKY, NOT_RUN, STATUSES, Record, Result
 
 _MESSAGE_LINES = 6
@@ -48,7 +48,7 @@ def problem_lines(record: Record) -> list[str]:
 
 
 def _totals(record: Record) -> list[str]:
-    verdict = "FAILED" if record.failed or run_faults(record) else "ok"
+    verdict = "FAILED" if has_failed(record) else "ok"
     filtered = " (filtered)" if record.selection.get("filtered") else ""
     results = counted(len(record.tests), "result")
     lines = [f"{record.env}: {verdict}, {results}{filtered} in {record.duration:.1f} s"]

@@ -106,10 +106,7 @@ def _lead(comparison: Comparison) -> Iterator[str]:
 
 def _group(comparison: Comparison, group: Group) -> Iterator[str]:
     first = group.changes[0]
-    test = first.new or first.old
-    evidence = f", {test.evidence}" if test and "(" not in group.transition else ""
-    size = counted(len(group.changes), "case" if test else "item")
-    yield f"  {one_line(comparison.name)}: {group.transition} ({size}{evidence})"
+    yield f"  {one_line(comparison.name)}: {group.transition} ({wording.group_size(group)})"
     yield from _listed([change.id for change in group.changes], "    ")
     yield from (f"      | {line}" for line in detail_lines(group))
     if group.kind in BLOCKING and first.new and first.new.repeat:

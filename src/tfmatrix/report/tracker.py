@@ -10,13 +10,24 @@ from tfmatrix.report.wording import build_names
 from tfmatrix.results.compare import Comparison, Group
 from tfmatrix.results.compare_results import as_text, why
 from tfmatrix.results.compare_setup import set_up
-from tfmatrix.results.record import EMULATED, HARDWARE, HOST, Record, Result, Rule
+from tfmatrix.results.record import (
+    BROKEN,
+    EMULATED,
+    FLAKY,
+    HARDWARE,
+    HOST,
+    KNOWN,
+    Record,
+    Result,
+    Rule,
+)
 
 EVIDENCE_WORDS = {
     HARDWARE: "the unmodified build on real cards",
     EMULATED: "the unmodified build on an emulated driver, not on real cards",
     HOST: "the unmodified build with no accelerator",
 }
+VENDORS_FAULT = (*BROKEN, FLAKY, KNOWN)
 _MOST_CASES = 20
 _MOST_OPS = 200
 _LOG_LINES = 20

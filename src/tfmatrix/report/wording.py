@@ -4,14 +4,16 @@ from __future__ import annotations
 
 from collections import Counter
 from dataclasses import dataclass
-from typing import Hashable, Iterable, Sequence
+from itertools import groupby
+from typing import Hashable, Iterable, List, Sequence, Tuple
 
 from tfmatrix.report.text import counted, evidence_counts
 from tfmatrix.results import compare_results as kinds
+from tfmatrix.results import record as statuses
 from tfmatrix.results.compare import Comparison, Group, severity
 from tfmatrix.results.compare_results import HELD, KINDS, Change, cause_of, why
 from tfmatrix.results.compare_words import SAME, Pieces
-from tfmatrix.results.health import run_faults
+from tfmatrix.results.health import has_failed
 from tfmatrix.results.record import KNOWN, NOT_APPLICABLE, STATUSES, Census, Record, Result
 
 # A heading, then how to count one and several.
@@ -24,6 +26,20 @@ KIND_WORDS = {
     kinds.NEW: ("New or newly decided tests", "new test", "new tests"),
     kinds.GAINED: ("Kernels gained", "kernel gain", "kernel gains"),
 }
+STATUS_WORDS = {
+    statuses.PASSED: "the rule held",
+    statuses.KNOWN: "a known issue, failing as recorded",
+    statuses.NOT_APPLICABLE: "the backend has no such feature",
+    statuses.NOT_RUN: "this machine cannot decide it",
+    statuses.FLAKY: "failed, then passed on a rerun",
+    statuses.FAILED: "the rule broke",
+    statuses.CRASHED: "the process died",
+    statuses.TIMEOUT: "the process hung",
+    statuses.FIXED: "a known issue no longer occurs, so its expectation is out of date",
+    statuses.ERROR: "the set-up broke, so nothing was learnt about the build",
+}
+# Results of one run that seem to have one cause.
+Cases = Tuple[Record, List[Result]]
 _CONTEXT_CHARACTERS = 120
 _CHANGED_CHARACTERS = 1500
 _MOST_PIECES = 200
@@ -55,8 +71,13 @@ class Score:
 def run_verdict(record: Record) -> str:
     if not record.complete:
         return "INCOMPLETE"
-    verdict = "FAILED" if record.failed or run_faults(record) else "ok"
+    verdict = "FAILED" if has_failed(record) else "ok"
     return f"{verdict}, filtered" if record.selection.get("filtered") else verdict
+
+
+def report_verdict(records: Sequence[Record]) -> str:
+    failed = sum(map(has_failed, records))
+    return f"{failed or 'none'} of {counted(len(records), 'environment')} failed"
 
 
 def run_title(record: Record) -> str:
@@ -115,6 +136,13 @@ def kind_heading(kind: str, groups: Sequence[tuple[Comparison, Group]]) -> str:
     return f"{KIND_WORDS[kind][0]} ({sum(len(group.changes) for _, group in groups):,})"
 
 
+def group_size(group: Group) -> str:
+    """Such as "3 cases, emulated". A change that has no results, such as a kernel's, is an item."""
+    tests = [test for test in (change.new or change.old for change in group.changes) if test]
+    evidence = sorted({test.evidence for test in tests})
+    return ", ".join([counted(len(group.changes), "case" if tests else "item"), *evidence])
+
+
 def explanation(change: Change) -> str:
     """What the differences of a change leave unsaid: why it fails now, or why it used to."""
     test = change.old if change.kind == kinds.FIX else change.new
@@ -126,14 +154,12 @@ def explanation(change: Change) -> str:
     return f"was: {text}" if text and change.kind == kinds.FIX else text
 
 
-def by_cause(
-    records: Iterable[Record], statuses: Sequence[str]
-) -> list[tuple[Record, list[Result]]]:
+def by_cause(records: Iterable[Record], wanted: Sequence[str]) -> list[Cases]:
     """The results with these statuses, in groups that seem to have one cause, the worst first."""
-    found: dict[Hashable, tuple[Record, list[Result]]] = {}
+    found: dict[Hashable, Cases] = {}
     for record in records:
         for test in sorted(record.tests, key=lambda test: test.id):
-            if test.status in statuses:
+            if test.status in wanted:
                 key = id(record), test.status, cause_of(test)
                 found.setdefault(key, (record, []))[1].append(test)
     return sorted(
@@ -141,12 +167,17 @@ def by_cause(
     )
 
 
-def known_issues(records: Iterable[Record]) -> dict[str, list[tuple[Record, list[Result]]]]:
-    """Each vendor's known issues: an environment, and the cases that the issue breaks there."""
-    found: dict[str, list[tuple[Record, list[Result]]]] = {}
+def failures(records: Iterable[Record]) -> list[Cases]:
+    return by_cause(records, (*statuses.FAILS_THE_RUN, statuses.FLAKY))
+
+
+def known_issues(records: Iterable[Record]) -> dict[str, list[list[Cases]]]:
+    """Each vendor's known issues, each with the cases that it breaks in each environment."""
+    found: dict[str, dict[Hashable, list[Cases]]] = {}
     for record, tests in by_cause(records, [KNOWN]):
-        found.setdefault(record.vendor or record.backend, []).append((record, tests))
-    return dict(sorted(found.items()))
+        issues = found.setdefault(record.vendor or record.backend, {})
+        issues.setdefault(cause_of(tests[0]), []).append((record, tests))
+    return {vendor: list(issues.values()) for vendor, issues in sorted(found.items())}
 
 
 def transitions(runs: Sequence[Record]) -> dict[str, list[str]]:
@@ -158,6 +189,11 @@ def transitions(runs: Sequence[Record]) -> dict[str, list[str]]:
             name = former.get(test.rule_id, test.rule_id) + test.id[len(test.rule_id) :]
             seen.setdefault(name, [""] * len(runs))[index] = test.status
     return {name: each for name, each in sorted(seen.items()) if len(set(each) - {""}) > 1}
+
+
+def streaks(history: Sequence[str]) -> list[tuple[str, int]]:
+    """Each status with the number of runs in a row that had it."""
+    return [(status, len(list(runs))) for status, runs in groupby(filter(None, history))]
 
 
 def shortened(text: str, most: int) -> str:

@@ -17,6 +17,10 @@ def run_faults(record: Record) -> list[str]:
     return faults
 
 
+def has_failed(record: Record) -> bool:
+    return record.failed or not record.tests
+
+
 def is_usable(record: Record) -> bool:
     """Whether the run's results speak of the build, rather than of an accident."""
     errors = sum(test.status == ERROR for test in record.tests)

@@ -1,0 +1,144 @@
+
+// The panel that opens for one cell. The address of the page says which cell that is.
+
+const WORD_TAGS = { removed: "del", added: "ins", same: "span" };
+const block = (text) => text && element("pre", { tabindex: 0 }, text);
+
+function part(heading, ...children) {
+  return children.flat().some(Boolean) && [element("h3", {}, heading), children];
+}
+
+function folded(summary, text) {
+  return text && element("details", {}, element("summary", {}, summary), block(text));
+}
+
+function copyable(text) {
+  const button = element("button", { type: "button", class: "copy" }, "Copy");
+  return text && element("div", { class: "copyable" }, button, block(text));
+}
+
+function webLink(address) {
+  const isWeb = /^https?:\/\/\S+$/.test(address);
+  return element(isWeb ? "a" : "code", isWeb ? { href: address, rel: "noreferrer" } : {}, address);
+}
+
+function namedValues(pairs) {
+  const given = pairs.filter(([, value]) => value);
+  const items = given.map(([name, value]) => [element("dt", {}, name), element("dd", {}, value)]);
+  return items.length > 0 && element("dl", {}, items);
+}
+
+function bullets(items = []) {
+  const given = items.filter(Boolean).map((item) => element("li", {}, item));
+  return given.length > 0 && element("ul", {}, given);
+}
+
+function observations(observed) {
+  const pairs = Object.entries(observed ?? {});
+  return namedValues(pairs.map(([name, value]) => [name, block(asText(value) || '""')]));
+}
+
+function changeParts({ transition, differences }) {
+  const marked = (pieces) => pieces.map(([mark, text]) => element(WORD_TAGS[mark], {}, text));
+  return [
+    element("p", {}, transition.replace("->", "→")),
+    namedValues(differences.map(([name, pieces]) => [name, element("pre", {}, marked(pieces))])),
+  ];
+}
+
+function picture({ cards, observed }) {
+  if (!cards || !Array.isArray(observed?.devices)) return null;
+  const setting = "visibility" in observed && element("code", {}, asText(observed.visibility));
+  const caption = setting && element("figcaption", { class: "quiet" }, "Visibility: ", setting);
+  return element("figure", {}, cardPicture(cards, observed.devices.map(asText)), caption);
+}
+
+function logs(attempt) {
+  const names = ["traceback", "stderr", "stdout"];
+  return names.map((name) => attempt[name] && folded(name, asText(attempt[name])));
+}
+
+function attemptParts(attempt) {
+  const message = `${attempt.status ?? "failed"}: ${attempt.message ?? ""}`;
+  return [block(message), observations(attempt.observed), logs(attempt)];
+}
+
+function resultParts(column, cell, rule) {
+  const history = cell.history?.map((status, run) => [column.runs[run], statusChip(status)]);
+  const ranOn = cell.evidence && [
+    ["evidence", `${cell.evidence}: ${INDEX.evidenceWords[cell.evidence]}`],
+    ["machine", cell.machine],
+    ["cards", cell.cards?.join("; ")],
+    ["limits", cell.notes?.map((note) => element("div", {}, note))],
+    ["took", `${(cell.duration ?? 0).toFixed(2)} s`],
+  ];
+  return [
+    cell.change && part(`Since ${column.against || "the old run"}`, changeParts(cell.change)),
+    part(cell.status === "known" ? "Known issue" : "Expectation", [
+      cell.reason && element("p", {}, cell.reason),
+      cell.link && element("p", {}, webLink(cell.link)),
+      cell.answer && namedValues([["expected", block(cell.answer)]]),
+    ]),
+    part("This machine lacks", cell.lacks && element("p", {}, cell.lacks)),
+    part("Expected against observed", block(cell.message)),
+    part("Cards to devices", picture(cell)),
+    part("Observed", observations(cell.observed)),
+    cell.first_attempt && part("First attempt", attemptParts(cell.first_attempt)),
+    history && part("Over time", namedValues(history)),
+    part("To repeat", copyable(cell.repeat)),
+    ranOn && part("Ran on", namedValues(ranOn)),
+    part("Log", logs(cell)),
+    part("Promised by", bullets(rule.sources?.map(webLink))),
+    part("The rule's code", block(rule.code)),
+  ];
+}
+
+function panel(column, row, cell, rule) {
+  const id = INDEX.ids[row];
+  const button = (label, kind) => element("button", { type: "button", class: kind }, label);
+  const sibling = (other) => {
+    const label = [`${other.name}: `, statusLabel(statusAt(other, row))];
+    const kind = `status ${statusAt(other, row) ?? "missing"}`;
+    return other !== column && element("a", { href: cellLink(other, id), class: kind }, label);
+  };
+  return element("div", {}, [
+    element("div", { class: "tools" }, [
+      element("b", {}, column.name),
+      statusChip(cell.status),
+      element("i", { class: "quiet" }, cell.evidence),
+      button("Copy link", "copy-link"),
+      button("Close", "close"),
+    ]),
+    element("h2", { id: "cell-title" }, rule.statement || statementOf(id) || id),
+    element("p", {}, element("code", { class: "quiet" }, id)),
+    element("div", { class: "chips" }, INDEX.columns.map(sibling)),
+    resultParts(column, cell, rule),
+  ]);
+}
+
+async function showCellOfAddress() {
+  const dialog = byId("cell");
+  const address = location.hash;
+  const wanted = new URLSearchParams(address.slice(1));
+  if (!wanted.has("test")) return dialog.close();
+  // An address cannot hold a byte that was not UTF-8.
+  const isNamed = (key, name) => name.toWellFormed() === wanted.get(key);
+  const number = INDEX.columns.findIndex((column) => isNamed("env", column.name));
+  const row = INDEX.ids.findIndex((id) => isNamed("test", id));
+  let content;
+  if (number < 0 || row < 0) {
+    content = element("div", {}, [
+      element("h2", { id: "cell-title" }, "This report has no such cell"),
+      element("p", {}, element("code", {}, `${wanted.get("env")}: ${wanted.get("test")}`)),
+      element("button", { type: "button", class: "close" }, "Close"),
+    ]);
+  } else {
+    const chunk = await unpacked(`cells-${number}-${Math.floor(row / INDEX.rowsInChunk)}`);
+    const cell = chunk.cells[row % INDEX.rowsInChunk];
+    content = panel(INDEX.columns[number], row, cell, chunk.rules[ruleOf(cell.id ?? "")] ?? {});
+  }
+  if (address !== location.hash) return;
+  dialog.replaceChildren(content);
+  if (!dialog.open) dialog.showModal();
+  dialog.querySelector(".close").focus();
+}

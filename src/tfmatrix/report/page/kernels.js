@@ -1,0 +1,71 @@
+
+// The table of ops by environment.
+
+const PLACES = { device: "✓ device", "host-memory": "◐ host memory", cpu: "– CPU" };
+
+function findingsOf(census) {
+  const found = new Map();
+  const add = (op, text) => found.set(op, [...(found.get(op) ?? []), text]);
+  for (const op of census.duplicates) add(op, "duplicate registration");
+  for (const { op, dtype, registry, placer } of census.disagreements) {
+    add(op, `${dtype}: the registry says ${registry}, the placer ${placer}`);
+  }
+  return found;
+}
+
+/** The dtypes of an op for each place that has any, or null where the build does not know it. */
+function placesOf(census, op) {
+  if (!Object.hasOwn(census.ops, op)) return null;
+  const dtypes = Object.keys(census.ops[op]).sort();
+  return Object.keys(PLACES)
+    .map((place) => [place, dtypes.filter((dtype) => census.ops[op][dtype] === place)])
+    .filter(([, some]) => some.length);
+}
+
+function opCell(places, findings = []) {
+  const line = (kind, label, text) =>
+    element("div", {}, element("span", { class: `status ${kind}` }, label), " ", text);
+  const lines = places?.map(([place, dtypes]) =>
+    line(place, PLACES[place], dtypes.filter((dtype) => dtype !== "*").join(", ")),
+  );
+  return element("td", {}, [
+    lines ?? element("span", { class: "quiet" }, "unknown to this build"),
+    findings.map((text) => line("failed", "! finding", text)),
+  ]);
+}
+
+async function startKernels() {
+  const table = byId("ops");
+  const numbers = [...INDEX.columns.keys()].filter((number) => INDEX.columns[number].census);
+  const censuses = await Promise.all(numbers.map((number) => unpacked(`census-${number}`)));
+  const findings = censuses.map(findingsOf);
+  const names = [...new Set(censuses.flatMap((census) => Object.keys(census.ops)))].sort();
+  const ops = names.map((name) => {
+    const places = censuses.map((census) => placesOf(census, name));
+    const dtypes = new Set(places.flatMap((each) => each ?? []).flatMap(([, some]) => some));
+    return { name, places, text: [name, ...dtypes].join(" ").toLowerCase() };
+  });
+  const rowOf = ({ name, places }) =>
+    element("tr", {}, [
+      element("th", { scope: "row" }, name),
+      places.map((each, column) => opCell(each, findings[column].get(name))),
+    ]);
+  const pager = new Pager(table, "ops", (page) => page.map(rowOf));
+  const draw = () => {
+    const words = searchWords(byId("op-search"));
+    const [differ, onlyFindings] = ["op-differ", "op-findings"].map((id) => byId(id).checked);
+    const kept = ops.filter(
+      ({ name, places, text }) =>
+        words.every((word) => text.includes(word)) &&
+        (!differ || new Set(places.map((each) => JSON.stringify(each))).size > 1) &&
+        (!onlyFindings || findings.some((found) => found.has(name))),
+    );
+    // MatMul comes before BatchMatMul for one who typed it.
+    const isExact = (op) => words.includes(op.name.toLowerCase());
+    pager.show([...kept.filter(isExact), ...kept.filter((op) => !isExact(op))], ops.length);
+  };
+  const heads = ["Op", ...numbers.map((number) => INDEX.columns[number].name)];
+  table.tHead.append(element("tr", {}, heads.map((name) => element("th", { scope: "col" }, name))));
+  document.querySelector("#kernels .tools").addEventListener("input", draw);
+  draw();
+}
