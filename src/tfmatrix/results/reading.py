@@ -31,6 +31,7 @@ def read_record(path: Path | str) -> Record:
     text = read_text(Path(path), LARGEST_RECORD_BYTES)
     data = _parsed(path, text)
     if isinstance(data, dict):
+        data.pop("$schema", None)
         _check_kind(path, {key.lower(): value for key, value in data.items()})
     try:
         return record_from(data)
@@ -70,8 +71,7 @@ def by_environment(records: Iterable[Record]) -> dict[str, list[Record]]:
 
 
 def _start(record: Record) -> str:
-    # Without the Z, a whole second sorts before its fractions.
-    return record.started.rstrip("Z")
+    return record.started
 
 
 def _in_folder(root: Path, history: bool) -> Iterator[Record]:

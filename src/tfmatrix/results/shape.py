@@ -9,6 +9,8 @@ import dataclasses
 import difflib
 import json
 import re
+from contextlib import suppress
+from datetime import datetime, timezone
 from functools import lru_cache
 from typing import Any, Callable
 
@@ -17,7 +19,9 @@ from tfmatrix.results.record import EVIDENCE, STATUSES, Census, Record, Result, 
 MOST_NESTING = 32
 KERNEL_PLACES = ("device", "host-memory", "cpu")
 _LARGEST_NUMBER = 1e18
-_TIME = re.compile(r"\d{4}-\d\d-\d\dT\d\d:\d\d:\d\d(\.\d+)?Z")
+_TIME = re.compile(r"(\d{4}-\d\d-\d\d[T ]\d\d:\d\d:\d\d)(?:\.(\d+))?(Z|[+-]\d\d:\d\d)")
+# What ConvertTo-Json writes for whatever lies deeper than its -Depth.
+_FLATTENED = ("@{", "System.Object[]", "System.Collections.")
 _CLASSES = {kind.__name__: kind for kind in (Record, Result, Rule, Census)}
 _NAMES = {str: "text", int: "a whole number", bool: "true or false", list: "a list"}
 
@@ -87,6 +91,8 @@ def _wrong_type(value: Any, wanted: type) -> Misshapen:
     if isinstance(value, _Repeated):
         return Misshapen(f"the key {_shown(value.key)} appears twice; keep one")
     fix = "; put it in quotes" if wanted is str and isinstance(value, (int, float)) else ""
+    if isinstance(value, str) and value.startswith(_FLATTENED):
+        return Misshapen("PowerShell cut this short; use ConvertTo-Json -Depth 100")
     return Misshapen(f"expected {_NAMES.get(wanted, 'an object')}, found {_shown(value)}{fix}")
 
 
@@ -106,9 +112,14 @@ def _seconds(value: Any) -> float:
 
 
 def _time(value: Any) -> Any:
-    if type(value) is not str or not _TIME.fullmatch(value):
-        raise Misshapen(f'expected a time like "2026-01-31T12:00:00.000Z", found {_shown(value)}')
-    return value
+    """In the one spelling that a run writes, so that times sort and compare as text."""
+    match = _TIME.fullmatch(value) if type(value) is str else None
+    if match:
+        seconds, fraction, zone = match.groups("")
+        with suppress(ValueError, OverflowError):
+            moment = datetime.fromisoformat(seconds + zone.replace("Z", "+00:00"))
+            return f"{moment.astimezone(timezone.utc).isoformat()[:19]}.{fraction[:3]:0<3}Z"
+    raise Misshapen(f'expected a time like "2026-01-31T12:00:00.000Z", found {_shown(value)}')
 
 
 def _anything(value: Any, depth: int = 0) -> Any:
@@ -189,7 +200,9 @@ def _instance_of(kind: type) -> _Reader:
         try:
             for key, item in value.items():
                 name = key if key in readers else _known_key(key, value, tuple(readers))
-                values[name] = readers[name](item)
+                # Many serialisers write null for an empty list or text.
+                if item is not None or name in required:
+                    values[name] = readers[name](item)
         except Misshapen as error:
             error.path.insert(0, key)
             raise
