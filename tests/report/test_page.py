@@ -56,7 +56,8 @@ LOWEST_CONTRAST = """() => {
   };
   const behind = (node) =>
     node ? [...behind(node.parentElement), getComputedStyle(node).backgroundColor] : [];
-  return Math.min(...[...document.querySelectorAll("header *, main *")].map((node) => {
+  const nodes = [...document.querySelectorAll("header *, main *")];
+  return Math.min(...nodes.filter((node) => node.textContent).map((node) => {
     const ratio = luminance([getComputedStyle(node).color]) / luminance(behind(node));
     return Math.max(ratio, 1 / ratio);
   }));

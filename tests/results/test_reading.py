@@ -27,7 +27,7 @@ SAVED_BY_OTHER_TOOLS = {
     "utf-16 without a mark": TEXT.encode("utf-16-be"),
     "sorted and minified": json.dumps(DATA, sort_keys=True, separators=(",", ":")).encode(),
     "letter case": TEXT.replace('"status": "failed"', '"Status": "FAILED"').encode(),
-    "whole seconds": TEXT.replace("0.0", "0").replace("12:00:00.000Z", "12:00:00Z").encode(),
+    "whole seconds": TEXT.replace(": 0.0", ": 0").replace("12:00:00.000Z", "12:00:00Z").encode(),
     "local time": TEXT.replace("12:00:00.000Z", "14:00:00.0000000+02:00").encode(),
     "null for empty": TEXT.replace("[]", "null").replace('""', "null").encode(),
     "editor's schema": json.dumps({"$schema": "record.schema.json", **DATA}).encode(),

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import base64
 import json
+import re
 import zlib
 from dataclasses import dataclass, field
 from typing import Any, Iterator, Sequence
@@ -14,6 +15,7 @@ from tfmatrix.results.compare import Comparison
 from tfmatrix.results.compare_results import HELD, Change, as_text, why
 from tfmatrix.results.record import EMULATED, EVIDENCE, STATUSES, Record, Result
 
+_SURROGATE = re.compile("[\ud800-\udfff]")
 _ROWS_IN_CHUNK = 500
 _SEARCHED_CHARACTERS = 300
 _FASTEST_COMPRESSION = 1
@@ -57,7 +59,9 @@ def diff_columns(comparisons: Sequence[Comparison]) -> list[Column]:
 
 
 def cell_link(column: str, test_id: str) -> str:
-    return "#" + urlencode({"env": column, "test": test_id}, safe="/:", errors="replace")
+    # A byte that was not UTF-8 becomes U+FFFD, as it does in a browser's own links.
+    names = {"env": column, "test": test_id}
+    return "#" + urlencode({k: _SURROGATE.sub("\ufffd", v) for k, v in names.items()}, safe="/:")
 
 
 class Grid:

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import shlex
 from typing import Sequence
 
 from tfmatrix.report import markdown_text as md
@@ -68,7 +69,7 @@ def regression_text(comparison: Comparison, group: Group) -> str:
         was = f"{first.old.status} ({first.old.evidence})" if first.old else "was not run"
         return issue_text(new, tests, md.paragraphs(f"With {earlier} it {was}.", changed))
     ops = [change.id for change in group.changes]
-    command = f"tfmatrix kernels -e {new.env} {first.id.partition(' ')[0]}"
+    command = shlex.join(["tfmatrix", "kernels", "-e", new.env, first.id.partition(" (")[0]])
     text = md.paragraphs(
         f"### {md.prose(build_names(new) or new.env)}: {md.prose(group.transition)}",
         f"The kernel registry of {earlier} had more for these ops:",

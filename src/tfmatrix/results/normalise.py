@@ -86,7 +86,7 @@ def _without_folders(match: re.Match[str]) -> str:
 
 
 def _with_sorted_attributes(text: str) -> str:
-    """Sorts [b=1, a=2] and {b: 1, a: 2}, which come from hash maps. Plain lists keep their order."""
+    """Sorts [b=1, a=2] and {b: 1, a: 2}, which come from hash maps. A plain list stays as is."""
     # Each open bracket, with the comma-separated items seen in it so far, each in pieces.
     groups: list[tuple[str, list[list[str]]]] = [("", [[]])]
     position = 0
