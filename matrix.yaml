@@ -8,6 +8,7 @@ environments:
     python: "3.12"
     packages: [tensorflow-cpu==2.22.0]
     platforms: [linux-x86_64, windows-x86_64]
+    runners: [linux, windows]
 
   cuda:
     backend: cuda
@@ -23,6 +24,7 @@ environments:
       - tensorflow-cpu==2.10.0
       - numpy<2
     platforms: [linux-x86_64, windows-x86_64]
+    runners: [linux, windows]
 
   dml1:
     backend: dml1
@@ -73,6 +75,11 @@ environments:
     hardware_packages: ["tf-nightly[and-cuda]"]
     scheduled: true
     floating: true
+
+runners:
+  linux: {runs_on: ubuntu-24.04}
+  # Its only adapter is a software one, which DirectML refuses.
+  windows: {runs_on: windows-2025, devices: none}
 
 # Cards are small on purpose: TensorFlow's allocator takes longer to start the more it reserves.
 machines:

@@ -20,7 +20,24 @@ class Row:
     require_hardware: bool = False
     # `devices: none`: no device rule is expected to run.
     no_devices: bool = False
+    # Its packages are not pinned: it is installed afresh each day, and blocks no workflow.
     floating: bool = False
+    # Left out unless it is asked for by name.
+    scheduled: bool = False
+    # Where its packages have wheels.
+    platforms: list[str] = field(default_factory=lambda: ["linux-x86_64"])
+    runners: list[str] = field(default_factory=lambda: ["linux"])
+
+
+@dataclass
+class Runner:
+    """A kind of computer on which a workflow runs rows. Its demands add to theirs."""
+
+    name: str
+    runs_on: list[str]
+    self_hosted: bool = False
+    require_hardware: bool = False
+    no_devices: bool = False
 
 
 @dataclass

@@ -1,0 +1,79 @@
+"""Reads expectation files, and picks the entries that are about an installed build."""
+
+from __future__ import annotations
+
+import re
+from pathlib import Path
+from typing import Any, Mapping
+
+from packaging.utils import canonicalize_name
+
+from tfmatrix.backends import Backend
+from tfmatrix.matrix.document import Document, Where, as_list, suggestion
+from tfmatrix.matrix.ranges import in_range, parse_range
+from tfmatrix.matrix.reading import Matrix
+from tfmatrix.platforms import system_name
+from tfmatrix.storage import BUILT_IN
+
+SHARED_EXPECTATIONS = BUILT_IN / "backends" / "expectations.yaml"
+SECTIONS = ("expectations", "undecided")
+_NO_REASON = re.compile(r"(todo\b.*)?", re.IGNORECASE | re.DOTALL)
+
+
+def expectation_files(matrix: Matrix, backend: Backend) -> list[Path]:
+    """Those that exist, the most specific last."""
+    paths = [SHARED_EXPECTATIONS, *backend.expectation_files(), *matrix.expectation_files]
+    return [path for path in dict.fromkeys(path.resolve() for path in paths) if path.is_file()]
+
+
+def read_expectations(
+    path: Path, matrix: Matrix, need_reasons: bool = True
+) -> dict[str, list[dict[str, Any]]]:
+    """Each section's entries, in the form that Plan describes."""
+    document = Document(path, "expectations")
+    sections: dict[str, list[dict[str, Any]]] = {}
+    for section in SECTIONS:
+        sections[section] = document.data.get(section, [])
+        for at, entry in enumerate(sections[section]):
+            where = (section, at)
+            if need_reasons and _NO_REASON.fullmatch(entry["reason"]):
+                raise document.error((*where, "reason"), "say why this is expected")
+            if section == "expectations" and ("answer" in entry) == ("fails" in entry):
+                raise document.error(where, "give one of answer and fails")
+            _check_selector(document, (*where, "when"), entry.get("when", {}), matrix)
+            entry.update({key: as_list(entry[key]) for key in ("test", "fails") if key in entry})
+            if {outcome["status"] for outcome in entry.get("fails", ())} == {"passed"}:
+                raise document.error((*where, "fails"), "name at least one way in which it fails")
+            entry["origin"] = document.origin(where)
+    return sections
+
+
+def selects(when: Mapping[str, Any], backend: Backend, packages: Mapping[str, str]) -> bool:
+    """Whether the build and the system fit. Evidence and driver are known only with a result."""
+    versions = dict(packages)
+    cores = [
+        name for name in (*backend.core_distributions, *backend.distributions) if name in packages
+    ]
+    if cores:
+        versions["tensorflow"] = packages[cores[0]]
+    for key, actual in (("system", system_name()), ("backend", backend.name)):
+        if actual not in as_list(when.get(key, actual)):
+            return False
+    for name, ranges in when.get("packages", {}).items():
+        version = versions.get(canonicalize_name(name))
+        if version is None or not any(in_range(version, text) for text in as_list(ranges)):
+            return False
+    return True
+
+
+def _check_selector(document: Document, where: Where, when: dict[str, Any], matrix: Matrix) -> None:
+    for name, ranges in when.get("packages", {}).items():
+        for text in as_list(ranges):
+            try:
+                parse_range(text)
+            except ValueError as error:
+                raise document.error((*where, "packages", name), str(error)) from None
+    for name in as_list(when.get("backend", [])):
+        if name not in matrix.backends:
+            message = f"unknown name {name!r}{suggestion(name, matrix.backends)}"
+            raise document.error((*where, "backend"), message)

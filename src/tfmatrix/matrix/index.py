@@ -1,0 +1,48 @@
+"""A row's private package index. Its credentials reach uv through variables, and nothing else."""
+
+from __future__ import annotations
+
+import os
+import re
+from dataclasses import dataclass, field
+from pathlib import Path
+from urllib.parse import unquote
+
+from tfmatrix.errors import UserError
+
+_URL = re.compile(r"(https?://)(?:(\S*)@)?([\w.:\[\]-]+(?:/[^\s?#$@]*)?)", re.IGNORECASE)
+_VARIABLE = re.compile(r"\$\{(\w+)\}")
+
+
+@dataclass(frozen=True)
+class Index:
+    # Without credentials, and so fit to show.
+    url: str
+    # "user:password" as written, with any ${VARIABLE} still in it.
+    login: str = field(default="", repr=False)
+
+    @classmethod
+    def parse(cls, text: str, folder: Path) -> Index:
+        """Raises ValueError, without repeating the text."""
+        if "://" not in text and "@" not in text:
+            return cls((folder / text.replace("\\", "/")).resolve().as_uri())
+        match = _URL.fullmatch(text)
+        if not match:
+            raise ValueError("must be a folder, or a URL like https://USER:${TOKEN}@host/simple")
+        return cls(match[1].lower() + match[3], match[2] or "")
+
+    def variables(self) -> dict[str, str]:
+        """What makes uv look here first, and so never elsewhere for a package that is here."""
+        others = os.environ.get("UV_INDEX", "")
+        variables = {"UV_INDEX": f"tfmatrix={self.url} {others}".strip()}
+        if self.login:
+            user, _, password = self.login.partition(":")
+            variables["UV_INDEX_TFMATRIX_USERNAME"] = self._expanded(user)
+            variables["UV_INDEX_TFMATRIX_PASSWORD"] = self._expanded(password)
+        return variables
+
+    def _expanded(self, text: str) -> str:
+        for name in _VARIABLE.findall(text):
+            if not os.environ.get(name):
+                raise UserError(f"the index {self.url} needs the variable {name}; set it")
+        return _VARIABLE.sub(lambda match: os.environ[match[1]], unquote(text))

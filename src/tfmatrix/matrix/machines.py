@@ -1,0 +1,25 @@
+"""What a machine of matrix.yaml must satisfy beyond its schema."""
+
+from __future__ import annotations
+
+from typing import Any
+
+from tfmatrix.emulation.machine import Machine
+from tfmatrix.matrix.document import Document
+
+
+def checked_machine(document: Document, name: str) -> dict[str, Any]:
+    entry: dict[str, Any] = document.data["machines"][name]
+    where = ("machines", name)
+    for at, card in enumerate(entry["cards"]):
+        if ("memory_mib" in card) == ("memory_bytes" in card):
+            raise document.error((*where, "cards", at), "give one of memory_mib and memory_bytes")
+    for at, fault in enumerate(entry.get("faults", ())):
+        if fault.get("card", -1) >= len(entry["cards"]):
+            message = f"there is no card {fault['card']}; cards count from 0"
+            raise document.error((*where, "faults", at), message)
+    uuids = [card.uuid.lower() for card in Machine.from_matrix(name, entry).cards]
+    for at, uuid in enumerate(uuids):
+        if uuid in uuids[:at]:
+            raise document.error((*where, "cards", at), f"two cards have the uuid {uuid}")
+    return entry

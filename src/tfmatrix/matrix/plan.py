@@ -1,0 +1,55 @@
+"""Gathers all that the harness takes from users' files. envs.host asks for it."""
+
+from __future__ import annotations
+
+import os
+from dataclasses import replace
+from typing import Any, Mapping
+
+from tfmatrix.backends import detect_backend
+from tfmatrix.errors import UserError
+from tfmatrix.matrix.document import suggestion
+from tfmatrix.matrix.expectations import SECTIONS, expectation_files, read_expectations, selects
+from tfmatrix.matrix.model import Plan, Row
+from tfmatrix.matrix.reading import Matrix
+
+# Names the entry of `runners` that this computer is.
+RUNNER_VARIABLE = "TFMATRIX_RUNNER"
+
+
+def make_plan(matrix: Matrix, env: str | None, packages: Mapping[str, str]) -> Plan:
+    row = _on_this_runner(matrix, matrix.row(env)) if env else None
+    backends = matrix.backends
+    backend = backends[row.backend] if row else detect_backend(backends.values(), packages)
+    if backend is None:
+        names = ", ".join(sorted({it for each in backends.values() for it in each.distributions}))
+        raise UserError(
+            f"this environment has no build that a backend knows; install one of {names}"
+        )
+    entries: dict[str, list[dict[str, Any]]] = {section: [] for section in SECTIONS}
+    for path in expectation_files(matrix, backend):
+        for section, found in read_expectations(path, matrix).items():
+            entries[section] += [
+                it for it in found if selects(it.get("when", {}), backend, packages)
+            ]
+    return Plan(
+        row=row,
+        backend=backend.name,
+        backend_folders=[str(folder) for folder in matrix.backend_folders],
+        machines=matrix.machine_entries,
+        suites={prefix: str(folder) for prefix, folder in matrix.suites.items()},
+        expectations=entries["expectations"],
+        undecided=entries["undecided"],
+    )
+
+
+def _on_this_runner(matrix: Matrix, row: Row) -> Row:
+    name = os.environ.get(RUNNER_VARIABLE, "").lower()
+    if not name:
+        return row
+    if name not in matrix.runners:
+        raise UserError(f"{RUNNER_VARIABLE} is {name!r}{suggestion(name, matrix.runners)}")
+    runner = matrix.runners[name]
+    required = row.require_hardware or runner.require_hardware
+    no_devices = (row.no_devices or runner.no_devices) and not required
+    return replace(row, require_hardware=required, no_devices=no_devices)

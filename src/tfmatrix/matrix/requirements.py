@@ -1,0 +1,87 @@
+"""A row's packages: requirements, local wheels, and candidates that take their place."""
+
+from __future__ import annotations
+
+import zipfile
+from dataclasses import replace
+from pathlib import Path
+from typing import Iterable, Mapping, Sequence
+from urllib.parse import urlsplit
+from urllib.request import url2pathname
+
+from packaging.requirements import InvalidRequirement, Requirement
+from packaging.utils import InvalidWheelFilename, canonicalize_name, parse_wheel_filename
+
+from tfmatrix.backends import Backend
+from tfmatrix.errors import UserError
+from tfmatrix.matrix.model import Row
+
+
+def read_requirement(text: str, folder: Path) -> str:
+    """A requirement as pip takes it, or a wheel's path from `folder`. Raises ValueError."""
+    if text.lower().endswith(".whl") and "://" not in text:
+        wheel = (folder / Path(text.replace("\\", "/")).expanduser()).resolve()
+        try:
+            return f"{parse_wheel_filename(wheel.name)[0]} @ {wheel.as_uri()}"
+        except InvalidWheelFilename:
+            example = "name-1.0-cp310-cp310-linux_x86_64.whl"
+            raise ValueError(f"{wheel.name} is not a wheel's full name, like {example}") from None
+    try:
+        requirement = Requirement(text)
+    except InvalidRequirement:
+        example = "tensorflow==2.22.0, or the path of a .whl file"
+        raise ValueError(f"{text!r} is not a requirement such as {example}") from None
+    url = urlsplit(requirement.url or "")
+    if url.query or url.password or (url.username and "ssh" not in url.scheme):
+        advice = "Use the row's `index`, or ~/.netrc"
+        raise ValueError(f"credentials in the URL of {requirement.name} would be logged. {advice}")
+    return str(requirement) if requirement.url else " ".join(text.split())
+
+
+def package_name(requirement: str) -> str:
+    return canonicalize_name(Requirement(requirement).name)
+
+
+def local_wheels(requirements: Iterable[str]) -> dict[str, Path]:
+    """The wheel files among them, by package. They must exist by now."""
+    wheels = {}
+    for text in requirements:
+        url = urlsplit(Requirement(text).url or "")
+        if url.scheme == "file" and url.path.endswith(".whl"):
+            wheel = wheels[package_name(text)] = Path(url2pathname(url.path))
+            if not wheel.is_file():
+                raise UserError(f"the wheel {wheel} does not exist")
+            if not zipfile.is_zipfile(wheel):
+                raise UserError(f"{wheel} is not a whole wheel; build or copy it again")
+    return wheels
+
+
+def with_candidates(row: Row, candidates: Sequence[str], backends: Mapping[str, Backend]) -> Row:
+    """The row with each candidate in place of the package that it is a build of."""
+    builds = {name for backend in backends.values() for name in backend.distributions}
+    family = set(backends[row.backend].distributions)
+    pinned = {package_name(text) for text in row.packages}
+    replaced: set[str] = set()
+    for candidate in candidates:
+        name = package_name(candidate)
+        # tf-nightly takes the place of tensorflow, since both unpack into one folder.
+        targets = {name} if name in pinned or name not in family else (family & pinned) or {name}
+        if targets & replaced:
+            raise UserError(f"--with names two builds of {name}; give one")
+        if name in builds and name not in pinned | family:
+            wanted = ", ".join(sorted(pinned & builds))
+            raise UserError(f"{name} is not a build for {row.name}, which tests {wanted}")
+        replaced |= targets
+        kept = [text for text in row.packages if package_name(text) not in targets]
+        extras = [_swapped(text, candidate, targets) for text in row.hardware_packages]
+        own = [_swapped(text, candidate, targets) for text in row.packages if text not in kept]
+        row = replace(row, packages=[*(own or [candidate]), *kept], hardware_packages=extras)
+    return row
+
+
+def _swapped(text: str, candidate: str, targets: set[str]) -> str:
+    if package_name(text) not in targets:
+        return text
+    requirement = Requirement(candidate)
+    requirement.extras = {*requirement.extras, *Requirement(text).extras}
+    return str(requirement)
