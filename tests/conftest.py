@@ -1,10 +1,31 @@
 import os
+import subprocess
+import sys
+from functools import cache
 from pathlib import Path
 
 import pytest
 
+CHECKOUT = Path(__file__).resolve().parent.parent
+
 
 @pytest.fixture(scope="session")
 def env_python():
-    """The interpreter of a row of matrix.yaml, by name. The environment is made if need be."""
-    return lambda name: Path(os.environ["TFMATRIX_TEST_ENVS"], name, "bin", "python")
+    """The interpreter of a row of matrix.yaml, by name. The environment is made if need be.
+
+    TFMATRIX_TEST_ENVS names a folder of environments to use in place of the checkout's .tox.
+    """
+    ready_made = os.environ.get("TFMATRIX_TEST_ENVS")
+    folder = Path(ready_made or CHECKOUT / ".tox").absolute()
+    # Taken now, since a test may have changed the variables by the time it asks.
+    environ = {**os.environ, "TFMATRIX_ENVS": str(folder)}
+
+    @cache
+    def interpreter(name):
+        python = folder / name / "bin" / "python"
+        if not (ready_made and python.exists()):
+            command = [sys.executable, "-m", "tox", "run", "--notest", "-e", name]
+            subprocess.run(command, cwd=CHECKOUT, env=environ, check=True)
+        return python
+
+    return interpreter

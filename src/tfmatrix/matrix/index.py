@@ -12,6 +12,11 @@ from tfmatrix.errors import UserError
 
 _URL = re.compile(r"(https?://)(?:(\S*)@)?([\w.:\[\]-]+(?:/[^\s?#$@]*)?)", re.IGNORECASE)
 _VARIABLE = re.compile(r"\$\{(\w+)\}")
+_LOGIN = re.compile(r"(?<=://)\S*@")
+
+
+def without_credentials(text: str) -> str:
+    return _LOGIN.sub("***@", text)
 
 
 @dataclass(frozen=True)

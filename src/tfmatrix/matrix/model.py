@@ -27,6 +27,8 @@ class Row:
     # Where its packages have wheels.
     platforms: list[str] = field(default_factory=lambda: ["linux-x86_64"])
     runners: list[str] = field(default_factory=lambda: ["linux"])
+    # Variables that reach the suite, besides those that always do.
+    pass_env: list[str] = field(default_factory=list)
 
 
 @dataclass

@@ -110,7 +110,7 @@ class _Layer:
         for key, value in entry.items():
             if key in ("packages", "hardware_packages"):
                 fields[key] = self._requirements((*where, key), value)
-            elif key in ("platforms", "runners"):
+            elif key in ("platforms", "runners", "pass_env"):
                 fields[key] = as_list(value)
             elif key in ("backend", "python", "scheduled", "floating"):
                 fields[key] = value

@@ -42,13 +42,19 @@ def package_name(requirement: str) -> str:
     return canonicalize_name(Requirement(requirement).name)
 
 
+def wheel_path(requirement: str) -> Path | None:
+    url = urlsplit(Requirement(requirement).url or "")
+    is_local = url.scheme == "file" and url.path.endswith(".whl")
+    return Path(url2pathname(url.path)) if is_local else None
+
+
 def local_wheels(requirements: Iterable[str]) -> dict[str, Path]:
     """The wheel files among them, by package. They must exist by now."""
     wheels = {}
     for text in requirements:
-        url = urlsplit(Requirement(text).url or "")
-        if url.scheme == "file" and url.path.endswith(".whl"):
-            wheel = wheels[package_name(text)] = Path(url2pathname(url.path))
+        wheel = wheel_path(text)
+        if wheel:
+            wheels[package_name(text)] = wheel
             if not wheel.is_file():
                 raise UserError(f"the wheel {wheel} does not exist")
             if not zipfile.is_zipfile(wheel):

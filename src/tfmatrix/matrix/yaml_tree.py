@@ -15,6 +15,7 @@ from ruamel.yaml.error import MarkedYAMLError
 from ruamel.yaml.reader import ReaderError
 
 from tfmatrix.errors import UserError
+from tfmatrix.matrix.index import without_credentials
 from tfmatrix.user_files import read_text
 
 MAX_BYTES = 1 << 20
@@ -24,7 +25,6 @@ MAX_VALUES = 100_000
 MAX_CHARACTERS = 8 << 20
 
 TEXT, LIST, MAPPING = "a single value", "a list", "a mapping"
-_CREDENTIALS = re.compile(r"(?<=://)\S*@")
 _UNQUOTED_RANGE = re.compile(r"(:|-|,|\[)\s*(>=?\s*\d|!=|\*(\s|$))")
 
 
@@ -47,7 +47,7 @@ class Node:
 
 def error_at(origin: str, message: str) -> UserError:
     """An error that may quote the file, and so never shows a URL's credentials."""
-    return UserError(f"{origin}: {_CREDENTIALS.sub('***@', message)}")
+    return UserError(f"{origin}: {without_credentials(message)}")
 
 
 def parse(path: Path) -> Node:

@@ -1,0 +1,134 @@
+"""`tfmatrix exec`: any command in an environment, on emulated cards."""
+
+from __future__ import annotations
+
+import argparse
+import os
+import shutil
+import sys
+import tempfile
+from collections import Counter
+from contextlib import ExitStack
+from pathlib import Path
+
+from tfmatrix.cli.options import add_matrix_file_option, chosen_matrix
+from tfmatrix.emulation.machine import Machine
+from tfmatrix.emulation.trace import gaps, parse_trace
+from tfmatrix.envs import locks
+from tfmatrix.envs.creation import env_folder, is_ready_made, make_environments
+from tfmatrix.envs.environment import REAL_CARD_VARIABLES, Environment
+from tfmatrix.envs.processes import run_attached
+from tfmatrix.errors import UserError
+from tfmatrix.matrix.document import suggestion
+from tfmatrix.matrix.model import Row
+from tfmatrix.matrix.reading import Matrix
+from tfmatrix.platforms import can_emulate
+from tfmatrix.storage import progress
+
+_BATCH_BYTES = 1 << 20
+_LONGEST_NAME = 160
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    parser.usage = "%(prog)s -e ENV [OPTIONS] -- COMMAND..."
+    parser.epilog = "Exits as the command does, but with 1 if a kernel was not computed."
+    parser.add_argument("-e", "--env", required=True, help="the environment")
+    add_matrix_file_option(parser)
+    parser.add_argument("--machine", metavar="NAME", help="the cards (default: the backend's)")
+    parser.add_argument(
+        "--allow-uncomputed",
+        action="store_true",
+        help="do not fail for kernels that the emulator launched but did not compute",
+    )
+    parser.add_argument(
+        "--placement", action="store_true", help="end with ops by device, and every fallback"
+    )
+
+
+def run(arguments: argparse.Namespace) -> int:
+    if not arguments.rest:
+        raise UserError(
+            f"give a command, as in: tfmatrix exec -e {arguments.env} -- python train.py"
+        )
+    matrix = chosen_matrix(arguments)
+    row = matrix.row(arguments.env)
+    machine = _machine(matrix, row, arguments.machine)
+    (environment,) = make_environments(matrix, [row])
+    with ExitStack() as stack:
+        env_dir = env_folder(matrix, row.name)
+        if not is_ready_made(env_dir):
+            with locks.setting_up(env_dir):
+                locks.start_using(env_dir, stack)
+        folder = Path(stack.enter_context(tempfile.TemporaryDirectory(prefix="tfmatrix-")))
+        return _execute(arguments, environment, machine, folder)
+
+
+def _machine(matrix: Matrix, row: Row, name: str | None) -> Machine | None:
+    backend = matrix.backends[row.backend]
+    if backend.emulator is None or not can_emulate():
+        if name:
+            why = "they need x86-64 Linux" if backend.emulator else "its backend has no emulator"
+            raise UserError(f"{row.name} cannot run on emulated cards: {why}")
+        return None
+    machines = matrix.machines
+    if name and name.lower() not in machines:
+        raise UserError(f"there is no machine {name!r}{suggestion(name, machines)}")
+    return machines[(name or backend.machine).lower()]
+
+
+def _execute(
+    arguments: argparse.Namespace, environment: Environment, machine: Machine | None, folder: Path
+) -> int:
+    trace = folder / "trace.jsonl"
+    variables = environment.variables(machine, trace)
+    for name in dict.fromkeys([*REAL_CARD_VARIABLES, environment.backend.visibility_variable]):
+        if name in os.environ and name not in variables:
+            progress(
+                f"{name} is about real cards, so it is unset. To set it: -- env {name}=... COMMAND"
+            )
+    if arguments.placement:
+        from tfmatrix.kernels import script_placement
+
+        variables = script_placement.watch(variables, folder)
+    program, *rest = arguments.rest
+    found = shutil.which(program, path=variables["PATH"])
+    if found is None:
+        raise UserError(f"{program} is not a command in {environment.name} or on PATH")
+    try:
+        status = run_attached([found, *rest], variables)
+    except OSError as error:
+        raise UserError(f"cannot run {program}: {error.strerror}") from None
+
+    uncomputed = _uncomputed(trace)
+    if arguments.placement:
+        summary = script_placement.summarise(folder, environment.backend, bool(uncomputed))
+        print(summary, file=sys.stderr)
+    if machine:
+        _say_what_was_computed(machine, uncomputed, driver_used=trace.exists())
+    return status or int(bool(uncomputed) and not arguments.allow_uncomputed)
+
+
+def _uncomputed(trace: Path) -> Counter[tuple[str, str]]:
+    found: Counter[tuple[str, str]] = Counter()
+    if trace.exists():
+        # A training run's trace can be far larger than memory.
+        with trace.open(encoding="utf-8", errors="replace") as file:
+            while lines := file.readlines(_BATCH_BYTES):
+                try:
+                    found += gaps(parse_trace("".join(lines).rstrip("\n") + "\n"))
+                except ValueError:
+                    found["unknown kernels", "a whole trace: is the temporary folder full?"] += 1
+    return found
+
+
+def _say_what_was_computed(
+    machine: Machine, uncomputed: Counter[tuple[str, str]], driver_used: bool
+) -> None:
+    start = f"emulated machine {machine.name}"
+    if not uncomputed:
+        progress(f"{start}: {'every kernel was computed' if driver_used else 'no card was used'}")
+        return
+    progress(f"{start}: these were not computed, so values that depend on them are wrong")
+    for (name, lacks), count in uncomputed.most_common():
+        short = name if len(name) <= _LONGEST_NAME else f"{name[:_LONGEST_NAME]}..."
+        print(f"{count:8} x {short} (the emulator lacks {lacks})", file=sys.stderr)

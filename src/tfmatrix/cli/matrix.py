@@ -1,0 +1,96 @@
+"""`tfmatrix matrix`."""
+
+from __future__ import annotations
+
+import argparse
+import difflib
+import sys
+from collections import Counter
+from pathlib import Path
+
+from tfmatrix.cli.options import add_matrix_file_option, chosen_matrix
+from tfmatrix.errors import UserError
+from tfmatrix.matrix.expectations import expectation_files, read_expectations
+from tfmatrix.matrix.reading import Matrix
+from tfmatrix.matrix.tox_view import HEADER, TOXFILE, tox_ini
+from tfmatrix.matrix.yaml_tree import MAX_BYTES
+from tfmatrix.storage import BUILT_IN, PACKAGE, write_whole
+from tfmatrix.user_files import read_text
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    add_matrix_file_option(parser)
+    action = parser.add_mutually_exclusive_group()
+    action.add_argument(
+        "--check",
+        action="store_true",
+        help="check the matrix and all expectations, and exit 1 if tox.ini has drifted",
+    )
+    action.add_argument("--write", action="store_true", help="derive tox.ini, beside the matrix")
+
+
+def run(arguments: argparse.Namespace) -> int:
+    matrix = chosen_matrix(arguments)
+    if arguments.check:
+        return _check(matrix)
+    if arguments.write:
+        _write(matrix)
+    else:
+        print(_listing(matrix))
+    return 0
+
+
+def _listing(matrix: Matrix) -> str:
+    width = max(map(len, [*matrix.rows, *matrix.machine_entries]))
+    backend_width = max(len(row.backend) for row in matrix.rows.values())
+    lines = ["Environments (* runs by default)"]
+    for name, row in matrix.rows.items():
+        start = f"{'*' if name in matrix.main_rows else ' '} {name:{width}}"
+        about = f"{row.backend:{backend_width}}  Python {row.python:4}  {', '.join(row.packages)}"
+        lines.append(f"{start}  {about}")
+    lines += ["", "Machines"]
+    for name, machine in matrix.machines.items():
+        counts = Counter(card.name for card in machine.cards)
+        cards = [card if count == 1 else f"{count} x {card}" for card, count in counts.items()]
+        faults = "".join(f"; {fault['kind']}" for fault in machine.faults)
+        lines.append(f"  {name:{width}}  {', '.join(cards) or 'no cards'}{faults}")
+    return "\n".join(lines)
+
+
+def _check(matrix: Matrix) -> int:
+    files = [path for it in matrix.backends.values() for path in expectation_files(matrix, it)]
+    for path in dict.fromkeys(files):
+        read_expectations(path, matrix)
+    target = _tox_ini_path(matrix)
+    found = read_text(target, MAX_BYTES) if target.exists() else ""
+    # Only the checkout must have one; a vendor may use `tfmatrix run` alone.
+    if (matrix.vendor_file or PACKAGE in target.parents) and not found.startswith(HEADER):
+        print("The matrix and the expectations are valid.")
+        return 0
+    derived = tox_ini(matrix, target.parent)
+    if found == derived:
+        print("The matrix and the expectations are valid, and tox.ini is up to date.")
+        return 0
+    sides = found.splitlines(keepends=True), derived.splitlines(keepends=True)
+    sys.stdout.writelines(difflib.unified_diff(*sides, "tox.ini", "derived from the matrix"))
+    print(f"\n{target} has drifted from the matrix. Run: tfmatrix matrix --write")
+    return 1
+
+
+def _write(matrix: Matrix) -> None:
+    target = _tox_ini_path(matrix)
+    if PACKAGE in target.parents:
+        raise UserError("there is no matrix.yaml here to derive tox.ini from; give --matrix FILE")
+    if target.exists() and not read_text(target, MAX_BYTES).startswith(HEADER):
+        raise UserError(f"{target} was not derived from a matrix, and would be lost; move it first")
+    toxfile = target.with_name("toxfile.py")
+    if not toxfile.exists():
+        write_whole(toxfile, TOXFILE)
+    elif "tfmatrix.envs.tox_plugin" not in read_text(toxfile, MAX_BYTES):
+        raise UserError(f"add this line to {toxfile} first: {TOXFILE.splitlines()[-1]}")
+    write_whole(target, tox_ini(matrix, target.parent))
+    print(f"Wrote {target}")
+
+
+def _tox_ini_path(matrix: Matrix) -> Path:
+    return (matrix.vendor_file.parent if matrix.vendor_file else BUILT_IN) / "tox.ini"

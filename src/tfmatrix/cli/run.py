@@ -1,0 +1,143 @@
+"""`tfmatrix run`: the main job, with or without a checkout."""
+
+from __future__ import annotations
+
+import argparse
+import json
+import os
+import tempfile
+from collections.abc import Sequence
+from dataclasses import asdict
+from pathlib import Path
+
+from tfmatrix.cli.options import add_matrix_options, chosen_matrix, chosen_rows
+from tfmatrix.emulation.build import build_emulator
+from tfmatrix.envs.creation import STOPPED, install, run_tox
+from tfmatrix.errors import UserError
+from tfmatrix.matrix.expectations import expectation_files, read_expectations
+from tfmatrix.matrix.model import Row
+from tfmatrix.matrix.reading import Matrix
+from tfmatrix.matrix.requirements import (
+    local_wheels,
+    package_name,
+    read_requirement,
+    with_candidates,
+)
+from tfmatrix.platforms import can_emulate
+from tfmatrix.results.reading import latest_records
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    parser.usage = "%(prog)s [-e ENVS] [OPTIONS] [-- PYTEST ARGS]"
+    parser.epilog = "After --: --devices auto|hardware|emulated, --isolation fork|spawn, -k ..."
+    add_matrix_options(parser)
+    parser.add_argument(
+        "--with",
+        dest="candidates",
+        action="append",
+        default=[],
+        metavar="WHEEL",
+        help="a wheel or a requirement to try in place of the row's; may be repeated",
+    )
+    parser.add_argument(
+        "--baseline", type=Path, metavar="RESULTS", help="compare with this record or folder"
+    )
+    parser.add_argument("--label", metavar="TEXT", help="a name for this run in reports")
+    parser.add_argument(
+        "--results", type=Path, metavar="DIR", help="where records go (default: results)"
+    )
+    parser.add_argument(
+        "--prepare",
+        action="store_true",
+        help="only install the environments and build the emulators, for use offline",
+    )
+
+
+def run(arguments: argparse.Namespace) -> int:
+    matrix = chosen_matrix(arguments)
+    candidates = _candidates(arguments)
+    rows = chosen_rows(arguments, matrix)
+    rows = [with_candidates(row, candidates, matrix.backends) for row in rows]
+    for row in rows:
+        local_wheels(row.packages)
+        for path in expectation_files(matrix, matrix.backends[row.backend]):
+            read_expectations(path, matrix)
+    if arguments.prepare:
+        if arguments.baseline or arguments.rest:
+            raise UserError(
+                "--prepare runs no test, so it takes no --baseline and nothing after --"
+            )
+        return _prepare(matrix, rows, bool(candidates))
+
+    for_pytest = [f"--candidate={package_name(candidate)}" for candidate in candidates]
+    for_pytest += [f"--label={arguments.label}"] if arguments.label else []
+    for_pytest += [f"--results={arguments.results}"] if arguments.results else []
+    for_pytest += arguments.rest
+    results = _results_folder(for_pytest)
+    with tempfile.TemporaryDirectory(prefix="tfmatrix-") as folder:
+        baseline = arguments.baseline and _keep_baseline(arguments.baseline, rows, Path(folder))
+        before = {row.name: _record_state(results, row.name) for row in rows}
+        status = run_tox(matrix, rows, ["--", *for_pytest], bool(candidates))
+        if status in STOPPED:
+            return status
+        ran = [name for name, state in before.items() if _record_state(results, name) != state]
+        if baseline and ran:
+            from tfmatrix.cli.diff import show_diff
+
+            print()
+            status = show_diff(baseline, results, ran) or status
+    missing = [name for name in before if name not in ran]
+    if missing and (status or baseline):
+        raise UserError(f"the suite did not run in {', '.join(missing)}; see above")
+    return int(status != 0)
+
+
+def _candidates(arguments: argparse.Namespace) -> list[str]:
+    if arguments.candidates and not arguments.envs:
+        raise UserError("--with needs -e, to say which environments get the candidate")
+    try:
+        return [read_requirement(text, Path.cwd()) for text in arguments.candidates]
+    except ValueError as error:
+        raise UserError(f"--with: {error}") from None
+
+
+def _prepare(matrix: Matrix, rows: Sequence[Row], candidates: bool) -> int:
+    install(matrix, rows, candidates)
+    for row in rows:
+        sources = matrix.backends[row.backend].emulator
+        if sources and can_emulate():
+            build_emulator(sources)
+    print(f"Ready: {', '.join(row.name for row in rows)}")
+    return 0
+
+
+def _results_folder(for_pytest: Sequence[str]) -> Path:
+    parser = argparse.ArgumentParser(prog="tfmatrix run", add_help=False, allow_abbrev=False)
+    parser.add_argument("--results", type=Path, default=Path("results"))
+    folder: Path = parser.parse_known_args(for_pytest)[0].results
+    return folder
+
+
+def _keep_baseline(baseline: Path, rows: Sequence[Row], folder: Path) -> Path:
+    """Copies it, since it may be the very folder that this run writes to."""
+    records = latest_records([baseline])
+    # One record may be of another environment: the control, or an older release.
+    if not len(records) == len(rows) == 1 or baseline.is_dir():
+        for row in rows:
+            if row.name not in records:
+                raise UserError(
+                    f"{baseline} has no run of {row.name}, only of {', '.join(records)}"
+                )
+    for number, record in enumerate(records.values()):
+        (folder / str(number)).mkdir()
+        (folder / str(number) / "run.json").write_text(json.dumps(asdict(record)), "ascii")
+    return folder
+
+
+def _record_state(results: Path, env: str) -> tuple[int, int] | None:
+    """Tells this run's record from an earlier one's, which must never stand in for it."""
+    try:
+        status = os.stat(results / env / "run.json")
+    except OSError:
+        return None
+    return status.st_ino, status.st_mtime_ns

@@ -1,0 +1,91 @@
+"""Has tox make the environments of a matrix, with or without a checkout."""
+
+from __future__ import annotations
+
+import hashlib
+import os
+import signal
+import sys
+import tempfile
+from pathlib import Path
+from typing import Sequence
+
+from tfmatrix.envs.environment import Environment
+from tfmatrix.envs.processes import KILLED_BY, run_attached
+from tfmatrix.errors import UserError
+from tfmatrix.matrix.model import Row
+from tfmatrix.matrix.reading import Matrix
+from tfmatrix.matrix.tox_view import ENVS_VARIABLE, TOXFILE, tox_ini
+from tfmatrix.platforms import platform_name
+from tfmatrix.storage import BUILT_IN, PACKAGE, cache_folder
+
+TOX_RECORD = ".tox-info.json"
+STOPPED = (KILLED_BY + signal.SIGINT, KILLED_BY + signal.SIGTERM)
+# With these, tox would leave out environments that were asked for.
+_TOX_SELECTION = ("TOXENV", "TOX_SKIP_ENV")
+
+
+def make_environments(matrix: Matrix, rows: Sequence[Row]) -> list[Environment]:
+    """Installs those that are missing or out of date."""
+    to_check = [row for row in rows if not is_ready_made(env_folder(matrix, row.name))]
+    if to_check:
+        install(matrix, to_check)
+    return [environment(matrix, row) for row in rows]
+
+
+def install(matrix: Matrix, rows: Sequence[Row], candidates: bool = False) -> None:
+    status = run_tox(matrix, rows, ["--notest", "-qq"], candidates, to_stderr=True)
+    if status in STOPPED:
+        raise SystemExit(status)
+    if status:
+        raise UserError(f"could not make {', '.join(row.name for row in rows)}; see above")
+
+
+def environment(matrix: Matrix, row: Row) -> Environment:
+    folder = env_folder(matrix, row.name)
+    python = folder / ("Scripts/python.exe" if sys.platform == "win32" else "bin/python")
+    return Environment(row.name, python, matrix.backends[row.backend], matrix.machines)
+
+
+def run_tox(
+    matrix: Matrix,
+    rows: Sequence[Row],
+    arguments: Sequence[str],
+    candidates: bool = False,
+    to_stderr: bool = False,
+) -> int:
+    """`candidates` says that the rows differ from the matrix, and need folders of their own."""
+    for row in rows:
+        check_platform(row)
+    environ = {name: value for name, value in os.environ.items() if name not in _TOX_SELECTION}
+    root = Path.cwd()
+    with tempfile.TemporaryDirectory(prefix="tfmatrix-") as folder:
+        config = Path(folder, "tox.ini")
+        config.write_text(tox_ini(matrix, root, rows if candidates else ()), "utf-8")
+        config.with_name("toxfile.py").write_text(TOXFILE, "utf-8")
+        command = [sys.executable, "-m", "tox", "run", "--conf", str(config), "--root", str(root)]
+        command += ["--workdir", str(work_folder(matrix)), "-e", ",".join(row.name for row in rows)]
+        return run_attached([*command, *arguments], environ, to_stderr)
+
+
+def work_folder(matrix: Matrix) -> Path:
+    """The checkout's .tox, or else a folder in the cache for each matrix file."""
+    if matrix.vendor_file:
+        return cache_folder("envs", hashlib.sha256(bytes(matrix.vendor_file)).hexdigest()[:12])
+    return cache_folder("envs", "built-in") if PACKAGE in BUILT_IN.parents else BUILT_IN / ".tox"
+
+
+def env_folder(matrix: Matrix, name: str) -> Path:
+    return Path(os.environ.get(ENVS_VARIABLE) or work_folder(matrix), name).absolute()
+
+
+def is_ready_made(env_dir: Path) -> bool:
+    """A virtual environment of the user's own making in TFMATRIX_ENVS, which is never changed."""
+    is_users = bool(os.environ.get(ENVS_VARIABLE)) and not (env_dir / TOX_RECORD).exists()
+    return is_users and (env_dir / "pyvenv.cfg").is_file()
+
+
+def check_platform(row: Row) -> None:
+    if platform_name() not in row.platforms:
+        where = " and ".join(row.platforms)
+        raise UserError(f"{row.name} has wheels only for {where}, and this is {platform_name()}")

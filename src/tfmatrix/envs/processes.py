@@ -1,0 +1,48 @@
+"""Runs a command in the user's terminal, and never leaves it behind."""
+
+from __future__ import annotations
+
+import os
+import signal
+import subprocess
+import sys
+from pathlib import Path
+from types import FrameType
+from typing import Mapping, Sequence
+
+KILLED_BY = 128
+
+
+def run_attached(
+    command: Sequence[str | Path], environ: Mapping[str, str], to_stderr: bool = False
+) -> int:
+    """Returns its exit status as a shell would. Told to stop, it lets the command finish first."""
+    sys.stdout.flush()
+    process = subprocess.Popen(command, env=environ, stdout=sys.__stderr__ if to_stderr else None)
+    received: list[int] = []
+
+    def pass_on(number: int, _: FrameType | None) -> None:
+        received.append(number)
+        if number != signal.SIGINT or not _terminal_signals_both():
+            process.send_signal(number)
+
+    before = {number: signal.signal(number, pass_on) for number in (signal.SIGINT, signal.SIGTERM)}
+    try:
+        status = process.wait()
+    finally:
+        for number, handler in before.items():
+            signal.signal(number, handler)
+    if received:
+        return KILLED_BY + received[0]
+    return status if status >= 0 else KILLED_BY - status
+
+
+def _terminal_signals_both() -> bool:
+    """Whether Ctrl-C has reached the child too. A second one would cut its cleaning up short."""
+    if sys.platform == "win32":
+        return True
+    try:
+        with open("/dev/tty", "rb", buffering=0) as terminal:
+            return os.tcgetpgrp(terminal.fileno()) == os.getpgrp()
+    except OSError:
+        return False

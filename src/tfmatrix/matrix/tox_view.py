@@ -1,0 +1,137 @@
+"""Derives tox.ini from the matrix."""
+
+from __future__ import annotations
+
+import os
+import re
+from pathlib import Path
+from typing import Iterable, Sequence
+
+from tfmatrix.matrix.model import Row
+from tfmatrix.matrix.reading import BUILT_IN_MATRIX, Matrix
+from tfmatrix.matrix.requirements import wheel_path
+from tfmatrix.storage import BUILT_IN
+
+HEADER = "# Derived by `tfmatrix matrix --write`."
+ENVS_VARIABLE = "TFMATRIX_ENVS"
+# Beside a derived tox.ini. The checkout has its own, which needs no installed tfmatrix.
+TOXFILE = '''\
+"""Gives tox the runner that tox.ini names. tfmatrix must be installed beside tox."""
+
+from tfmatrix.envs.tox_plugin import *  # noqa: F403
+'''
+_TOX_REQUIRES = ("tox>=4.71,<5", "tox-uv>=1.40,<2", "jsonschema>=4.18", "ruamel.yaml>=0.18")
+_PASSED_ON = (
+    "CI",
+    "CUDA_DEVICE_ORDER",
+    "CXX",
+    "GITHUB_ACTIONS",
+    "LD_LIBRARY_PATH",
+    "LOCALAPPDATA",
+    "PYTEST_XDIST_AUTO_NUM_WORKERS",
+    "SSL_CERT_DIR",
+    "TFMATRIX_*",
+    "TF_DIRECTML_PATH",
+    "XDG_CACHE_HOME",
+)
+
+_SHARED = """\
+{header} Edit {source}, not this file.
+[tox]
+requires ={requires}
+env_list = {main_rows}
+no_package = true
+venv_redirect = false
+matrix_file = {matrix_file}
+
+[testenv]
+# toxfile.py adds this runner, its keys, and the two {{tfmatrix_...}} values.
+runner = tfmatrix
+env_dir = {{env:{envs_variable}:{{work_dir}}}}{{/}}{{env_name}}
+env_log_dir = {{work_dir}}{{/}}.logs{{/}}{{env_name}}
+env_tmp_dir = {{work_dir}}{{/}}.temporary{{/}}{{env_name}}
+deps =
+    pytest>=7.4
+    pytest-xdist>=3.5
+pass_env ={passed_on}
+set_env ={set_env}
+parallel_show_output = true
+# After Ctrl-C the harness needs time to write what it has.
+suicide_timeout = 3
+interrupt_timeout = 20
+terminate_timeout = 5
+commands =
+    python -m pytest -p tfmatrix.harness.plugin --env={{env_name}}{options} -n auto {{posargs}}
+"""
+
+
+def tox_ini(matrix: Matrix, root: Path, candidates: Sequence[Row] = ()) -> str:
+    """For tox to run in `root`. A candidate replaces its row, in an environment of its own."""
+    source = _relative(matrix.vendor_file or BUILT_IN_MATRIX, root)
+    visibility = {matrix.backends[row.backend].visibility_variable for row in matrix.rows.values()}
+    set_env = [
+        "PYTHONHASHSEED = 0",
+        "PYTHONPATH = {tfmatrix_package}{/}harness{/}handin",
+        "TFMATRIX_PYTHON = {tfmatrix_python}",
+        "UV_COMPILE_BYTECODE = 1",
+    ]
+    options = f' "--matrix={source}"' if matrix.vendor_file else ""
+    if root != BUILT_IN:
+        options += ' -c "{tfmatrix_package}{/}harness{/}pytest.ini" --rootdir=.'
+        # Python would write bytecode into the installed package.
+        set_env.insert(0, "PYTHONDONTWRITEBYTECODE = 1")
+    shared = _SHARED.format(
+        header=HEADER,
+        source=(matrix.vendor_file or BUILT_IN_MATRIX).name,
+        requires=_lines(_TOX_REQUIRES),
+        main_rows=", ".join(matrix.main_rows),
+        matrix_file=source,
+        envs_variable=ENVS_VARIABLE,
+        passed_on=_lines(sorted({*_PASSED_ON, *visibility} - {""})),
+        set_env=_lines(set_env),
+        options=options,
+    )
+    tried = {row.name: row for row in candidates}
+    sections = [
+        _section(tried.get(name, row), root, name in tried) for name, row in matrix.rows.items()
+    ]
+    return "\n".join([shared, *sections])
+
+
+def _section(row: Row, root: Path, is_candidate: bool) -> str:
+    packages = [_requirement(text, root) for text in row.packages]
+    lines = [
+        f"[testenv:{row.name}]",
+        f"description = the suite on the {row.backend} backend, with Python {row.python}",
+        f"base_python = {row.python}",
+        f"deps ={_lines(['{[testenv]deps}', *packages])}",
+    ]
+    if row.hardware_packages:
+        extras = [_requirement(text, root) for text in row.hardware_packages]
+        lines.append(f"hardware_deps ={_lines(extras)}")
+    if row.pass_env:
+        lines.append(f"pass_env ={_lines(['{[testenv]pass_env}', *row.pass_env])}")
+    if is_candidate:
+        lines.append("env_dir = {work_dir}{/}{env_name}+candidate")
+    return "\n".join([*lines, ""])
+
+
+def _requirement(text: str, root: Path) -> str:
+    # A relative path keeps a committed tox.ini the same on every computer.
+    wheel = wheel_path(text)
+    if wheel and "[" not in text and re.fullmatch(r"[\w./+-]+", _relative(wheel, root)):
+        return f"./{_relative(wheel, root)}"
+    return _escaped(text)
+
+
+def _relative(path: Path, root: Path) -> str:
+    same_drive = path.drive == root.drive
+    return _escaped(Path(os.path.relpath(path, root) if same_drive else path).as_posix())
+
+
+def _escaped(text: str) -> str:
+    return re.sub(r"([{}#])", r"\\\1", text)
+
+
+def _lines(values: Iterable[str]) -> str:
+    return "".join(f"\n    {value}" for value in values)
