@@ -1,0 +1,41 @@
+// The physical cards of the emulated machine.
+#pragma once
+
+#include <atomic>
+#include <condition_variable>
+#include <mutex>
+#include <string>
+#include <vector>
+
+#include "abi/dxcore.h"
+
+namespace tfmatrix::dml {
+
+struct Card {
+  int index;
+  std::string name;
+  uint32_t vendor;
+  LUID luid;
+  uint64_t driver_version;
+  uint64_t dedicated_memory;
+  uint64_t shared_memory;
+  bool software;
+  bool integrated;
+  bool compute_only;
+  bool unusable;
+
+  std::atomic<uint64_t> bytes_in_use{0};
+  // Why the card stopped working, or kOk.
+  std::atomic<Result> lost{kOk};
+  // All fences of a card wait on one signal, because losing the card ends every wait.
+  std::mutex fence_mutex;
+  std::condition_variable fence_signal;
+};
+
+// Reads the machine at the first call. A bad description is reported, and has no cards.
+const std::vector<Card*>& Cards();
+
+// The card behind one of DXCore's adapters.
+Card& CardOf(IUnknown* adapter);
+
+}  // namespace tfmatrix::dml

@@ -1,0 +1,106 @@
+#include "driver/memory.h"
+
+#include <sys/mman.h>
+
+#include <algorithm>
+
+#include "faults.h"
+#include "trace.h"
+
+namespace tfmatrix::dml {
+namespace {
+
+constexpr uint64_t kPage = 4096;
+
+trace::Memory KindOf(bool on_device) {
+  return on_device ? trace::Memory::kDevice : trace::Memory::kStaging;
+}
+
+// Windows lets a card's heaps spill into the memory that it shares with the host.
+bool Charge(Card& card, uint64_t size) {
+  if (Strikes(Fault::kOutOfMemory, card.index)) {
+    return false;
+  }
+  uint64_t used = card.bytes_in_use;
+  do {
+    if (size > card.dedicated_memory + card.shared_memory - used) {
+      return false;
+    }
+  } while (!card.bytes_in_use.compare_exchange_weak(used, used + size));
+  return true;
+}
+
+void Zero(uint8_t* data, uint64_t size) {
+  const uint64_t head = std::min(size, -reinterpret_cast<uintptr_t>(data) % kPage);
+  const uint64_t pages = (size - head) / kPage * kPage;
+  std::memset(data, 0, head);
+  if (pages != 0 && madvise(data + head, pages, MADV_DONTNEED) != 0) {
+    std::memset(data + head, 0, pages);
+  }
+  std::memset(data + head + pages, 0, size - head - pages);
+}
+
+}  // namespace
+
+std::shared_ptr<Block> Block::Allocate(Card& card, uint32_t heap_type, uint64_t size) {
+  const bool on_device = heap_type == kDefaultHeap;
+  void* data = MAP_FAILED;
+  if (!on_device || Charge(card, size)) {
+    constexpr int kUnbacked = MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE;
+    data = mmap(nullptr, size, PROT_READ | PROT_WRITE, kUnbacked, -1, 0);
+    if (data == MAP_FAILED && on_device) {
+      // The card had room, so this refusal is the emulator's and says nothing about the build.
+      trace::Unsupported("address space for the card's memory");
+      card.bytes_in_use -= size;
+    }
+  }
+  trace::Allocation(card.index, KindOf(on_device), size, data != MAP_FAILED);
+  if (data == MAP_FAILED) {
+    return nullptr;
+  }
+  return std::make_shared<Block>(card, on_device, static_cast<uint8_t*>(data), size);
+}
+
+Block::~Block() {
+  munmap(data_, size_);
+  if (on_device_) {
+    card_.bytes_in_use -= size_;
+  }
+  trace::Release(card_.index, KindOf(on_device_), size_);
+}
+
+int Block::place() const {
+  return on_device_ ? card_.index : trace::kHost;
+}
+
+Region Region::Part(uint64_t offset, uint64_t bytes) const {
+  if (data == nullptr || offset > size || bytes > size - offset) {
+    return {};
+  }
+  return {block, data + offset, bytes};
+}
+
+void FillBytes(uint8_t* data, uint64_t size, const void* pattern, size_t width) {
+  const auto* first = static_cast<const uint8_t*>(pattern);
+  if (std::all_of(first, first + width, [](uint8_t byte) { return byte == 0; })) {
+    Zero(data, size);
+    return;
+  }
+  std::memcpy(data, pattern, std::min<uint64_t>(width, size));
+  for (uint64_t done = width; done < size; done *= 2) {
+    std::memcpy(data + done, data, std::min(done, size - done));
+  }
+}
+
+// The host cannot reach a default heap.
+Result Buffer::Map(uint32_t, const void*, void** out) {
+  if (region_.block->place() != trace::kHost) {
+    return kInvalidArgument;
+  }
+  if (out != nullptr) {
+    *out = region_.data;
+  }
+  return kOk;
+}
+
+}  // namespace tfmatrix::dml
