@@ -91,6 +91,11 @@ machines:
         capability: "9.0"
         multiprocessors: 132
         bus_id: "0000:00:06.0"
+        context_bytes: 552402944
+        # As recorded: clocks, error correction, memory bus, cache, float64 rate, fabric, PCI ids.
+        attributes:
+          {"13": 1980000, "32": 1, "36": 2619000, "37": 5120, "38": 52428800, "87": 2,
+           "108": 32768000, "128": 1, "139": 590352606, "140": 381751518}
 
   two-gpus:
     cards:

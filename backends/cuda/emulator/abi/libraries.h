@@ -1,0 +1,70 @@
+// The constants and structures of cuBLAS, cuDNN, NCCL and NVML that are served.
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+
+namespace tfmatrix::cuda {
+
+enum cudaDataType : int {
+  CUDA_R_32F = 0,
+  CUDA_R_64F = 1,
+  CUDA_R_16F = 2,
+  CUDA_C_32F = 4,
+  CUDA_C_64F = 5,
+  CUDA_R_16BF = 14,
+};
+
+enum cublasStatus_t : int {
+  CUBLAS_STATUS_SUCCESS = 0,
+  CUBLAS_STATUS_NOT_INITIALIZED = 1,
+  CUBLAS_STATUS_INVALID_VALUE = 7,
+  CUBLAS_STATUS_EXECUTION_FAILED = 13,
+  CUBLAS_STATUS_NOT_SUPPORTED = 15,
+};
+
+enum : int {
+  CUBLAS_OP_N = 0,
+  CUBLAS_OP_T = 1,
+  CUBLAS_OP_C = 2,
+  CUBLAS_POINTER_MODE_HOST = 0,
+  CUBLAS_COMPUTE_16F = 64,
+  CUBLAS_COMPUTE_16F_PEDANTIC = 65,
+  MAJOR_VERSION = 0,
+  MINOR_VERSION = 1,
+  PATCH_LEVEL = 2,
+};
+
+enum nvmlReturn_t : int {
+  NVML_SUCCESS = 0,
+  NVML_ERROR_UNINITIALIZED = 1,
+  NVML_ERROR_INVALID_ARGUMENT = 2,
+  NVML_ERROR_NOT_SUPPORTED = 3,
+  NVML_ERROR_NOT_FOUND = 6,
+  NVML_ERROR_INSUFFICIENT_SIZE = 7,
+  NVML_ERROR_GPU_IS_LOST = 15,
+  NVML_ERROR_LIB_RM_VERSION_MISMATCH = 18,
+  NVML_ERROR_UNKNOWN = 999,
+};
+
+enum : int {
+  NVML_VALUE_TYPE_UNSIGNED_INT = 1,
+};
+
+struct nvmlFieldValue_t {
+  unsigned fieldId;
+  unsigned scopeId;
+  int64_t timestamp;
+  int64_t latencyUsec;
+  int valueType;
+  nvmlReturn_t nvmlReturn;
+  uint64_t value;
+};
+
+struct nvmlMemory_t {
+  uint64_t total;
+  uint64_t free;
+  uint64_t used;
+};
+
+}  // namespace tfmatrix::cuda

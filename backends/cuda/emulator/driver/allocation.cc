@@ -1,0 +1,94 @@
+// Allocating device and pinned memory, and asking about a pointer.
+#include "driver/api.h"
+#include "model/memory.h"
+
+namespace tfmatrix::cuda {
+
+TFMATRIX_EXPORT CUresult cuMemGetInfo_v2(size_t* free, size_t* total) {
+  Card* card = nullptr;
+  RETURN_IF_FAILED(CurrentCard(&card));
+  Put(free, FreeBytes(*card));
+  Put(total, card->memory);
+  return CUDA_SUCCESS;
+}
+
+TFMATRIX_EXPORT CUresult cuMemAlloc_v2(CUdeviceptr* address, size_t bytes) {
+  Card* card = nullptr;
+  RETURN_IF_FAILED(CurrentCard(&card));
+  return Allocate(*card, /*on_host=*/false, bytes, address);
+}
+
+TFMATRIX_EXPORT CUresult cuMemFree_v2(CUdeviceptr address) {
+  RETURN_IF_FAILED(CheckStarted());
+  return Free(address, /*on_host=*/false);
+}
+
+TFMATRIX_EXPORT CUresult cuMemHostAlloc(CUdeviceptr* address, size_t bytes, unsigned /*flags*/) {
+  Card* card = nullptr;
+  RETURN_IF_FAILED(CurrentCard(&card));
+  return Allocate(*card, /*on_host=*/true, bytes, address);
+}
+
+TFMATRIX_EXPORT CUresult cuMemFreeHost(CUdeviceptr address) {
+  RETURN_IF_FAILED(CheckStarted());
+  return Free(address, /*on_host=*/true);
+}
+
+TFMATRIX_EXPORT CUresult cuMemHostRegister_v2(CUdeviceptr address, size_t bytes,
+                                              unsigned /*flags*/) {
+  Card* card = nullptr;
+  RETURN_IF_FAILED(CurrentCard(&card));
+  if (address == 0 || bytes == 0 || RegionAt(address)) {
+    return CUDA_ERROR_INVALID_VALUE;
+  }
+  AddRegion({address, bytes, card, /*on_host=*/true, Region::Origin::kRegistered});
+  return CUDA_SUCCESS;
+}
+
+TFMATRIX_EXPORT CUresult cuMemHostUnregister(CUdeviceptr address) {
+  const std::optional<Region> region = RegionAt(address);
+  if (!region || region->origin != Region::Origin::kRegistered) {
+    return CUDA_ERROR_INVALID_VALUE;
+  }
+  RemoveRegion(region->start);
+  return CUDA_SUCCESS;
+}
+
+TFMATRIX_EXPORT CUresult cuMemGetAddressRange_v2(CUdeviceptr* start, size_t* bytes,
+                                                 CUdeviceptr address) {
+  const std::optional<Region> region = RegionAt(address);
+  if (!region) {
+    return CUDA_ERROR_NOT_FOUND;
+  }
+  Put(start, region->start);
+  Put(bytes, region->size);
+  return CUDA_SUCCESS;
+}
+
+// TensorFlow asks whose each pointer is before a copy between cards, and aborts with no answer.
+TFMATRIX_EXPORT CUresult cuPointerGetAttribute(void* value, int attribute, CUdeviceptr address) {
+  const std::optional<Region> region = RegionAt(address);
+  if (!region) {
+    return CUDA_ERROR_INVALID_VALUE;
+  }
+  switch (attribute) {
+    case CU_POINTER_ATTRIBUTE_CONTEXT:
+      return Put(static_cast<Card**>(value), region->card);
+    case CU_POINTER_ATTRIBUTE_MEMORY_TYPE:
+      return Put(static_cast<int*>(value),
+                 region->on_host ? CU_MEMORYTYPE_HOST : CU_MEMORYTYPE_DEVICE);
+    case CU_POINTER_ATTRIBUTE_DEVICE_ORDINAL:
+      return Put(static_cast<int*>(value), region->card->ordinal);
+    case CU_POINTER_ATTRIBUTE_RANGE_START_ADDR:
+      return Put(static_cast<CUdeviceptr*>(value), region->start);
+    case CU_POINTER_ATTRIBUTE_RANGE_SIZE:
+      return Put(static_cast<size_t*>(value), region->size);
+    case CU_POINTER_ATTRIBUTE_IS_MANAGED:
+    case CU_POINTER_ATTRIBUTE_ALLOWED_HANDLE_TYPES:
+      return Put(static_cast<unsigned*>(value), 0);
+    default:
+      return Lacking("cuPointerGetAttribute " + std::to_string(attribute));
+  }
+}
+
+}  // namespace tfmatrix::cuda

@@ -1,0 +1,86 @@
+// Loading device code and launching it.
+#include "model/kernel.h"
+
+namespace tfmatrix::cuda {
+
+TFMATRIX_EXPORT CUresult cuModuleLoadData(Module** module, const void* image) {
+  Card* card = nullptr;
+  RETURN_IF_FAILED(CurrentCard(&card));
+  return image == nullptr ? CUDA_ERROR_INVALID_VALUE : Put(module, new Module(image));
+}
+
+TFMATRIX_EXPORT CUresult cuModuleLoadDataEx(Module** module, const void* image,
+                                            unsigned /*option_count*/, int* /*options*/,
+                                            void** /*values*/) {
+  return cuModuleLoadData(module, image);
+}
+
+TFMATRIX_EXPORT CUresult cuModuleLoadFatBinary(Module** module, const void* image) {
+  return cuModuleLoadData(module, image);
+}
+
+TFMATRIX_EXPORT CUresult cuModuleUnload(Module* module) {
+  delete module;
+  return CUDA_SUCCESS;
+}
+
+TFMATRIX_EXPORT CUresult cuModuleGetFunction(Kernel** kernel, Module* module, const char* name) {
+  return Put(kernel, module->Find(name));
+}
+
+TFMATRIX_EXPORT CUresult cuFuncGetAttribute(int* value, int attribute, Kernel*) {
+  switch (attribute) {
+    case CU_FUNC_ATTRIBUTE_MAX_THREADS_PER_BLOCK:
+      return Put(value, kMostThreadsPerBlock);
+    case CU_FUNC_ATTRIBUTE_NUM_REGS:
+      return Put(value, kRegistersPerThread);
+    default:
+      return Put(value, 0);
+  }
+}
+
+// These two only tune speed and limits.
+TFMATRIX_EXPORT CUresult cuFuncSetAttribute(Kernel*, int /*attribute*/, int /*value*/) {
+  return CUDA_SUCCESS;
+}
+
+TFMATRIX_EXPORT CUresult cuFuncSetCacheConfig(Kernel*, int /*preference*/) {
+  return CUDA_SUCCESS;
+}
+
+// Blocks run one after another.
+TFMATRIX_EXPORT CUresult cuOccupancyMaxActiveBlocksPerMultiprocessor(int* blocks, Kernel*,
+                                                                     int /*threads*/,
+                                                                     size_t /*shared_bytes*/) {
+  return Put(blocks, 1);
+}
+
+TFMATRIX_EXPORT CUresult cuOccupancyMaxActiveBlocksPerMultiprocessorWithFlags(
+    int* blocks, Kernel*, int /*threads*/, size_t /*shared_bytes*/, unsigned /*flags*/) {
+  return Put(blocks, 1);
+}
+
+TFMATRIX_EXPORT CUresult cuLaunchKernel(Kernel* kernel, unsigned grid_x, unsigned grid_y,
+                                        unsigned grid_z, unsigned block_x, unsigned block_y,
+                                        unsigned block_z, unsigned shared_bytes, Stream* stream,
+                                        void** arguments, void** extra) {
+  if (kernel == nullptr) {
+    return CUDA_ERROR_INVALID_HANDLE;
+  }
+  if (extra != nullptr) {
+    return Lacking("cuLaunchKernel with packed arguments");
+  }
+  const LaunchShape shape = {{grid_x, grid_y, grid_z}, {block_x, block_y, block_z}, shared_bytes};
+  return Launch(*kernel, shape, arguments, stream);
+}
+
+// Its attributes only schedule blocks. A kernel that counts on a cluster is refused when decoded.
+TFMATRIX_EXPORT CUresult cuLaunchKernelEx(const CUlaunchConfig* config, Kernel* kernel,
+                                          void** arguments, void** extra) {
+  return cuLaunchKernel(kernel, config->gridDimX, config->gridDimY, config->gridDimZ,
+                        config->blockDimX, config->blockDimY, config->blockDimZ,
+                        config->sharedMemBytes, static_cast<Stream*>(config->hStream), arguments,
+                        extra);
+}
+
+}  // namespace tfmatrix::cuda

@@ -1,0 +1,20 @@
+// Entry points that TensorFlow can ask for. Each traces its name as lacking and returns an error,
+// unless it is defined elsewhere: these definitions are weak.
+#pragma once
+
+// Assembly, because two thousand C++ functions would take seconds to compile.
+#define LACKING(status, ...)          \
+  asm(".irp name, " #__VA_ARGS__      \
+      "\n"                            \
+      ".pushsection .rodata\n"        \
+      "1: .asciz \"\\name\"\n"        \
+      ".popsection\n"                 \
+      ".pushsection .text\n"          \
+      ".weak \\name\n"                \
+      ".type \\name, @function\n"     \
+      "\\name: leaq 1b(%rip), %rdi\n" \
+      "movl $" #status                \
+      ", %esi\n"                      \
+      "jmp TraceLackingCall\n"        \
+      ".popsection\n"                 \
+      ".endr\n")

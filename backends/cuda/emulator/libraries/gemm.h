@@ -1,0 +1,58 @@
+// D = alpha * op(A) * op(B) + beta * C on the host, for cuBLAS and cuBLASLt.
+#pragma once
+
+#include "abi/libraries.h"
+#include "model/stream.h"
+
+namespace tfmatrix::cuda {
+
+// Zero for a type that is not computed.
+size_t SizeOf(cudaDataType type);
+
+struct Number {
+  double real;
+  double imaginary = 0;
+};
+
+Number ReadNumber(CUdeviceptr address, cudaDataType type);
+void WriteNumber(CUdeviceptr address, cudaDataType type, Number number);
+
+// A batch of matrices. Steps are in elements.
+struct Matrix {
+  static Matrix ColumnMajor(CUdeviceptr address, cudaDataType type, int64_t leading,
+                            int64_t batch_step = 0);
+  // Applies a cublasOperation_t.
+  Matrix After(int operation) const;
+
+  CUdeviceptr address = 0;
+  cudaDataType type = CUDA_R_32F;
+  int64_t row_step = 0;
+  int64_t column_step = 0;
+  int64_t batch_step = 0;
+  bool conjugate = false;
+  bool listed = false;  // The address is that of an array of pointers, one for each matrix.
+};
+
+struct Gemm {
+  int64_t m = 0;
+  int64_t n = 0;
+  int64_t k = 0;
+  int64_t batches = 1;
+  Matrix a = {};
+  Matrix b = {};
+  Matrix c = {};
+  Matrix d = {};
+  Matrix bias = {};  // Added if it has an address.
+  double (*activation)(double) = nullptr;
+};
+
+struct Scales {
+  const void* alpha;
+  const void* beta;
+  cudaDataType type;
+  bool on_host;
+};
+
+cublasStatus_t SubmitGemm(const char* name, const Gemm& gemm, const Scales& scales, Stream* stream);
+
+}  // namespace tfmatrix::cuda

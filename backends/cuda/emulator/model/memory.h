@@ -1,0 +1,54 @@
+// Device memory is host memory that costs nothing until it is written. This says whose it is.
+#pragma once
+
+#include <optional>
+
+#include "model/system.h"
+
+namespace tfmatrix::cuda {
+
+struct Region {
+  enum class Origin { kAllocated, kMapped, kRegistered, kModule };
+
+  bool Holds(CUdeviceptr address, uint64_t bytes) const {
+    return address - start < size && bytes <= size - (address - start);
+  }
+
+  CUdeviceptr start = 0;
+  uint64_t size = 0;
+  Card* card = nullptr;  // For host memory, the card whose context pinned it.
+  bool on_host = false;
+  Origin origin = Origin::kAllocated;
+  uint64_t granted_cards = 0;  // Who may use a mapping.
+};
+
+inline CUdeviceptr AddressOf(const void* pointer) {
+  return reinterpret_cast<CUdeviceptr>(pointer);
+}
+
+template <typename T = char>
+T* PointerTo(CUdeviceptr address) {
+  return reinterpret_cast<T*>(address);
+}
+
+void AddRegion(const Region& region);  // Replaces one with the same start.
+void RemoveRegion(CUdeviceptr start);
+std::optional<Region> RegionAt(CUdeviceptr address);
+// The region, if work on this card may use it.
+std::optional<Region> ReachableRegion(const Card& card, CUdeviceptr address);
+bool CanReach(const Card& card, CUdeviceptr address, uint64_t bytes);
+
+uint64_t FreeBytes(const Card& card);
+// Counts bytes against a card and traces the request.
+CUresult Charge(Card& card, uint64_t bytes);
+void Refund(Card& card, uint64_t bytes);
+
+// Untouched pages at a multiple of `alignment`, or 0.
+CUdeviceptr ReservePages(uint64_t bytes, uint64_t alignment, int protection);
+
+CUresult Allocate(Card& card, bool on_host, uint64_t bytes, CUdeviceptr* address);
+CUresult Free(CUdeviceptr address, bool on_host);
+CUresult Copy(CUdeviceptr target, CUdeviceptr source, uint64_t bytes);
+CUresult Fill(CUdeviceptr target, uint32_t value, size_t width, uint64_t count);
+
+}  // namespace tfmatrix::cuda

@@ -1,0 +1,28 @@
+// Work runs at once on the thread that submits it, so a stream is always idle.
+#pragma once
+
+#include <functional>
+#include <vector>
+
+#include "model/system.h"
+
+namespace tfmatrix::cuda {
+
+// Owns all that it needs, since a graph may keep it for later.
+using Work = std::function<CUresult(Card&)>;
+
+struct Graph;
+
+struct Stream {
+  Card* card;
+  int priority = 0;
+  Graph* capture = nullptr;
+};
+
+// Null for the handles that stand for the current context's default stream.
+Stream* CreatedStream(Stream* handle);
+CUresult HealthyCardOf(Stream* handle, Card** card);
+CUresult Submit(Stream* handle, const Work& work);
+CUresult Synchronize(Stream* handle);
+
+}  // namespace tfmatrix::cuda

@@ -1,0 +1,99 @@
+// The runtime's calls that are the driver's under another name.
+#include "runtime/runtime.h"
+
+namespace tfmatrix::cuda {
+
+TFMATRIX_EXPORT CUresult cudaDeviceSynchronize() {
+  IN_CONTEXT(cuCtxSynchronize());
+}
+
+TFMATRIX_EXPORT CUresult cudaDeviceGetStreamPriorityRange(int* least, int* greatest) {
+  IN_CONTEXT(cuCtxGetStreamPriorityRange(least, greatest));
+}
+
+TFMATRIX_EXPORT CUresult cudaMemGetInfo(size_t* free, size_t* total) {
+  IN_CONTEXT(cuMemGetInfo_v2(free, total));
+}
+
+TFMATRIX_EXPORT CUresult cudaMalloc(CUdeviceptr* address, size_t bytes) {
+  IN_CONTEXT(cuMemAlloc_v2(address, bytes));
+}
+
+TFMATRIX_EXPORT CUresult cudaFree(CUdeviceptr address) {
+  IN_CONTEXT(cuMemFree_v2(address));
+}
+
+TFMATRIX_EXPORT CUresult cudaMemcpy(CUdeviceptr target, CUdeviceptr source, size_t bytes,
+                                    int /*direction*/) {
+  IN_CONTEXT(cuMemcpyAsync(target, source, bytes, nullptr));
+}
+
+TFMATRIX_EXPORT CUresult cudaMemcpyAsync(CUdeviceptr target, CUdeviceptr source, size_t bytes,
+                                         int /*direction*/, Stream* stream) {
+  IN_CONTEXT(cuMemcpyAsync(target, source, bytes, stream));
+}
+
+TFMATRIX_EXPORT CUresult cudaMemset(CUdeviceptr target, int value, size_t bytes) {
+  IN_CONTEXT(cuMemsetD8Async(target, value, bytes, nullptr));
+}
+
+TFMATRIX_EXPORT CUresult cudaMemsetAsync(CUdeviceptr target, int value, size_t bytes,
+                                         Stream* stream) {
+  IN_CONTEXT(cuMemsetD8Async(target, value, bytes, stream));
+}
+
+TFMATRIX_EXPORT CUresult cudaStreamCreate(Stream** stream) {
+  IN_CONTEXT(cuStreamCreate(stream, 0));
+}
+
+TFMATRIX_EXPORT CUresult cudaStreamDestroy(Stream* stream) {
+  IN_CONTEXT(cuStreamDestroy_v2(stream));
+}
+
+TFMATRIX_EXPORT CUresult cudaStreamQuery(Stream* stream) {
+  IN_CONTEXT(Synchronize(stream));
+}
+
+TFMATRIX_EXPORT CUresult cudaStreamSynchronize(Stream* stream) {
+  IN_CONTEXT(Synchronize(stream));
+}
+
+TFMATRIX_EXPORT CUresult cudaStreamIsCapturing(Stream* stream, int* status) {
+  IN_CONTEXT(cuStreamIsCapturing(stream, status));
+}
+
+TFMATRIX_EXPORT CUresult cudaStreamGetCaptureInfo_v2(Stream* stream, int* status, uint64_t* /*id*/,
+                                                     void** /*graph*/, void** /*dependencies*/,
+                                                     size_t* /*count*/) {
+  IN_CONTEXT(cuStreamIsCapturing(stream, status));
+}
+
+TFMATRIX_EXPORT CUresult cudaEventCreate(Event** event) {
+  IN_CONTEXT(cuEventCreate(event, 0));
+}
+
+TFMATRIX_EXPORT CUresult cudaEventCreateWithFlags(Event** event, unsigned flags) {
+  IN_CONTEXT(cuEventCreate(event, flags));
+}
+
+TFMATRIX_EXPORT CUresult cudaEventDestroy(Event* event) {
+  IN_CONTEXT(cuEventDestroy_v2(event));
+}
+
+TFMATRIX_EXPORT CUresult cudaEventRecord(Event* event, Stream* stream) {
+  IN_CONTEXT(cuEventRecord(event, stream));
+}
+
+TFMATRIX_EXPORT CUresult cudaEventSynchronize(Event* event) {
+  IN_CONTEXT(cuEventQuery(event));
+}
+
+TFMATRIX_EXPORT CUresult cudaMemset2DAsync(CUdeviceptr target, size_t pitch, int value,
+                                           size_t width, size_t height, Stream* stream) {
+  for (size_t row = 0; row < height; ++row) {
+    RETURN_IF_FAILED(cudaMemsetAsync(target + row * pitch, value, width, stream));
+  }
+  return CUDA_SUCCESS;
+}
+
+}  // namespace tfmatrix::cuda
