@@ -3,7 +3,7 @@
     python benchmarks/reports.py [--results 10000]
 
 The records are made up from a seed. Each command runs at a quarter, a half and the whole of the
-size, to show how it grows. Exits 1 if a target is missed. Needs Linux, and Chromium as the tests do.
+size, to show how it grows. Exits 1 if a target is missed. Needs Linux and Chromium.
 """
 
 from __future__ import annotations
@@ -43,7 +43,7 @@ def made_up_result(number: int, changed: bool, noise: random.Random) -> dict[str
     name = f"topic{rule % 7}/test_file{rule % 40}.py::test_rule_{rule}[case{number}]"
     log = "".join(
         f"I0000 00:00:{noise.random() * 1e9:.6f} 77 gpu_device.cc:2020] Created device "
-        f"/job:localhost/replica:0/task:0/device:GPU:{index} with {noise.randrange(2000)} MB memory\n"
+        f"/job:localhost/replica:0/task:0/device:GPU:{index} with {noise.randrange(2000)} MB\n"
         for index in range(4)
     )
     observed = {"placed": "GPU:0", "devices": ["RTX 3080", "Tesla T4"], "value": [number, 1.5]}

@@ -8,7 +8,7 @@ from pathlib import Path
 
 from tfmatrix.errors import UserError
 from tfmatrix.report import exports, html, markdown, terminal
-from tfmatrix.report.output import add_output_arguments, chosen_format, emit
+from tfmatrix.report.output import add_output_arguments, chosen_format, emit, without_collector
 from tfmatrix.results.compare import Comparison, compare_sets
 from tfmatrix.results.reading import latest_records
 
@@ -22,6 +22,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.epilog = "Exits 1 on a regression, on lost coverage, and on a broken or incomplete run."
 
 
+@without_collector()
 def run(arguments: argparse.Namespace) -> int:
     chosen = chosen_format(arguments, _FORMATS)
     comparisons = _comparisons(arguments.old, arguments.new, arguments.envs)

@@ -7,7 +7,7 @@ from pathlib import Path
 
 from tfmatrix.errors import UserError
 from tfmatrix.report import html, junit, markdown, terminal
-from tfmatrix.report.output import add_output_arguments, chosen_format, emit
+from tfmatrix.report.output import add_output_arguments, chosen_format, emit, without_collector
 from tfmatrix.results.reading import by_environment, read_records
 
 _FORMATS = ("terminal", "markdown", "html", "junit")
@@ -21,6 +21,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.epilog = "Exits 0 once the report is written, whatever it says."
 
 
+@without_collector()
 def run(arguments: argparse.Namespace) -> int:
     chosen = chosen_format(arguments, _FORMATS)
     runs = by_environment(read_records(arguments.results, history=chosen != "junit"))

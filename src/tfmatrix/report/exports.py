@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import json
 from typing import Any, Sequence
-from xml.etree.ElementTree import Element, SubElement
 
 from tfmatrix.report import junit, wording
 from tfmatrix.report.terminal import detail_lines
@@ -75,37 +74,40 @@ def diff_junit(comparisons: Sequence[Comparison]) -> str:
     return junit.document(_suite(comparison) for comparison in comparisons)
 
 
-def _suite(comparison: Comparison) -> Element:
+def _suite(comparison: Comparison) -> str:
     env = comparison.name.rpartition(" -> ")[2]
-    suite = Element("testsuite", name=comparison.name)
     set_up = (*comparison.set_up, *comparison.packages)
-    junit.add_properties(suite, {each.name: f"{each.old} -> {each.new}" for each in set_up})
-    junit.add_faults(suite, env, comparison.faults)
-    changed = set()
-    for group in comparison.groups:
-        for change in group.changes:
-            changed.add(change.id)
-            _add_change(junit.add_case(suite, env, change.id), change)
-    for _, test in comparison.pairs:
-        if test.id not in changed:
-            case = junit.add_case(suite, env, test.id)
-            junit.add_properties(case, {"status": test.status, "evidence": test.evidence})
-            if test.status not in DECIDED:
-                junit.add_outcome(case, "skipped", test.status, f"still {test.status}", "")
-    return suite
+    changes = [change for group in comparison.groups for change in group.changes]
+    changed = {change.id for change in changes}
+    parts = [
+        junit.properties(*((each.name, f"{each.old} -> {each.new}") for each in set_up)),
+        *junit.fault_cases(env, comparison.faults),
+        *(_changed_case(env, change) for change in changes),
+        *(_unchanged_case(env, test) for _, test in comparison.pairs if test.id not in changed),
+    ]
+    return junit.suite(parts, name=comparison.name)
 
 
-def _add_change(case: Element, change: Change) -> None:
+def _unchanged_case(env: str, test: Result) -> str:
+    facts = junit.properties(("status", test.status), ("evidence", test.evidence))
+    if test.status in DECIDED:
+        return junit.case(env, test.id, facts)
+    skipped = junit.outcome("skipped", test.status, f"still {test.status}", "")
+    return junit.case(env, test.id, facts, skipped)
+
+
+def _changed_case(env: str, change: Change) -> str:
     test = change.new or change.old
-    junit.add_properties(case, {"change": change.kind, "evidence": test.evidence if test else ""})
+    facts = junit.properties(("change", change.kind), ("evidence", test.evidence if test else ""))
     lines = [wording.explanation(change)]
     lines += [f"{each.name}: {each.old} -> {each.new}" for each in change.differences]
     lines.append(f"repeat: {test.repeat}" if test and test.repeat else "")
     headline, details = f"{change.kind}: {change.transition}", "\n".join(filter(None, lines))
     if change.kind in BLOCKING:
-        junit.add_outcome(case, "failure", change.kind, headline, details)
+        said = junit.outcome("failure", change.kind, headline, details)
     else:
-        SubElement(case, "system-out").text = f"{headline}\n{details}"
+        said = junit.log("system-out", f"{headline}\n{details}")
+    return junit.case(env, change.id, facts, said)
 
 
 def diff_annotations(comparisons: Sequence[Comparison]) -> str:

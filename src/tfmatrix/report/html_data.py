@@ -156,7 +156,7 @@ def _cell(column: Column, name: str, test: Result | None) -> dict[str, Any]:
 
 def _packed(data: Any) -> str:
     try:
-        text = json.dumps(data, allow_nan=False)
+        text = json.dumps(data, allow_nan=False, check_circular=False, separators=(",", ":"))
     except ValueError:
         # Python writes NaN and Infinity, which a browser's JSON refuses.
         text = json.dumps(json.loads(json.dumps(data), parse_constant=str))

@@ -1,10 +1,14 @@
-"""JUnit XML, for the test views of CI systems. Runs beside TensorFlow too."""
+"""JUnit XML, for the test views of CI systems. Runs beside TensorFlow too.
+
+Elements are built as text: ElementTree alone takes five seconds to write 100,000 results.
+"""
 
 from __future__ import annotations
 
 import json
+from functools import lru_cache
+from html import escape
 from typing import Iterable, Sequence
-from xml.etree.ElementTree import Element, SubElement, tostring
 
 from tfmatrix.report.text import inert_markup, one_line
 from tfmatrix.results import record as statuses
@@ -18,87 +22,106 @@ _OUTCOMES = {
     # Maven's name for a failure that a rerun did not repeat.
     statuses.FLAKY: "flakyFailure",
 }
-_COUNTED = {"failures": "failure", "errors": "error", "skipped": "skipped"}
+_COUNTED = {"tests": "testcase", "failures": "failure", "errors": "error", "skipped": "skipped"}
 
 
 def junit_xml(records: Sequence[Record]) -> str:
     """One suite per record. What is wrong with a run as a whole is a case with an error."""
-    return document(_suite(record) for record in records)
+    return document(map(_suite_of, records))
 
 
-def document(suites: Iterable[Element]) -> str:
-    """The suites as one file, with their totals filled in."""
-    root = Element("testsuites", name="tfmatrix")
-    root.extend(list(suites))
-    for parent in (root, *root):
-        parent.set("tests", str(sum(1 for _ in parent.iter("testcase"))))
-        for total, tag in _COUNTED.items():
-            parent.set(total, str(sum(1 for _ in parent.iter(tag))))
-    body = inert_markup(tostring(root, encoding="unicode"))
-    return f'<?xml version="1.0" encoding="utf-8"?>\n{body}\n'
+def document(suites: Iterable[str]) -> str:
+    body = "".join(map(inert_markup, suites))
+    root = _element("testsuites", "\n" + body, name="tfmatrix", **_totals(body))
+    return f'<?xml version="1.0" encoding="utf-8"?>\n{root}\n'
 
 
-def add_case(suite: Element, env: str, test_id: str) -> Element:
+def suite(parts: Iterable[str], **attributes: str) -> str:
+    body = "".join(parts)
+    return _element("testsuite", body, **attributes, **_totals(body)) + "\n"
+
+
+def case(env: str, test_id: str, *parts: str, **attributes: str) -> str:
     """The class name holds the environment, as viewers keep one case of each class and name."""
     file, separator, name = test_id.partition("::")
     module = (file[:-3] if file.endswith(".py") else file).replace("/", ".")
     classname = f"{env}.{module}" if separator else env
-    case = SubElement(suite, "testcase", classname=classname, name=name or test_id)
-    case.tail = "\n"
-    return case
-
-
-def add_outcome(case: Element, tag: str, kind: str, message: str, details: str) -> None:
-    SubElement(case, tag, type=kind, message=one_line(message)).text = details
-
-
-def add_faults(suite: Element, env: str, faults: Sequence[str]) -> None:
-    for number, fault in enumerate(faults, 1):
-        add_outcome(add_case(suite, env, f"run problem {number}"), "error", "run", fault, fault)
-
-
-def add_properties(parent: Element, values: dict[str, str]) -> None:
-    properties = SubElement(parent, "properties")
-    for name, value in values.items():
-        if value:
-            SubElement(properties, "property", name=name, value=value)
-
-
-def _suite(record: Record) -> Element:
-    suite = Element(
-        "testsuite", name=record.env, timestamp=record.started[:19], time=f"{record.duration:.3f}"
+    body = "".join(parts)
+    return (
+        _element("testcase", body, classname=classname, name=name or test_id, **attributes) + "\n"
     )
-    packages = {f"package.{name}": record.packages.get(name, "") for name in record.builds}
-    filtered = "true" if record.selection.get("filtered") else ""
-    add_properties(
-        suite, {"backend": record.backend, "label": record.label, "filtered": filtered, **packages}
-    )
-    add_faults(suite, record.env, run_faults(record))
-    for test in record.tests:
-        _add_result(add_case(suite, record.env, test.id), test)
-    return suite
 
 
-def _add_result(case: Element, test: Result) -> None:
-    case.set("time", f"{test.duration:.3f}")
-    add_properties(
-        case, {"status": test.status, "evidence": test.evidence, "machine": test.machine}
+def outcome(tag: str, kind: str, message: str, details: str) -> str:
+    return _element(tag, escape(details, quote=False), type=kind, message=one_line(message))
+
+
+def log(tag: str, text: str) -> str:
+    return text and _element(tag, escape(text, quote=False))
+
+
+def fault_cases(env: str, faults: Sequence[str]) -> list[str]:
+    return [
+        case(env, f"run problem {number}", outcome("error", "run", fault, fault))
+        for number, fault in enumerate(faults, 1)
+    ]
+
+
+@lru_cache(maxsize=256)
+def properties(*pairs: tuple[str, str]) -> str:
+    found = (_element("property", "", name=name, value=value) for name, value in pairs if value)
+    return _element("properties", "".join(found))
+
+
+def _element(tag: str, markup: str, **attributes: str) -> str:
+    pairs = "".join([f' {name}="{escape(value)}"' for name, value in attributes.items()])
+    return f"<{tag}{pairs}>{markup}</{tag}>"
+
+
+def _totals(markup: str) -> dict[str, str]:
+    return {total: str(markup.count(f"</{tag}>")) for total, tag in _COUNTED.items()}
+
+
+def _suite_of(record: Record) -> str:
+    facts = properties(
+        ("backend", record.backend),
+        ("label", record.label),
+        ("filtered", "true" if record.selection.get("filtered") else ""),
+        *((f"package.{name}", record.packages.get(name, "")) for name in record.builds),
     )
-    if test.status != statuses.PASSED:
-        message = str((test.first_attempt or {}).get("message") or "")
-        parts = [
-            test.reason,
-            test.lacks and f"lacks {test.lacks}",
-            test.message,
-            message and f"first attempt: {message}",
-            test.link,
-            test.observed and f"observed: {json.dumps(test.observed, ensure_ascii=False)}",
-            test.traceback,
-            test.repeat and f"repeat: {test.repeat}",
-        ]
-        details = [str(part) for part in parts if part]
-        headline = ": ".join([test.status, *details[:1]])
-        add_outcome(case, _OUTCOMES[test.status], test.status, headline, "\n".join(details))
-    for tag, log in (("system-out", test.stdout), ("system-err", test.stderr)):
-        if log:
-            SubElement(case, tag).text = log
+    cases = [_case_of(record.env, test) for test in record.tests]
+    return suite(
+        [facts, *fault_cases(record.env, run_faults(record)), *cases],
+        name=record.env,
+        timestamp=record.started[:19],
+        time=f"{record.duration:.3f}",
+    )
+
+
+def _case_of(env: str, test: Result) -> str:
+    return case(
+        env,
+        test.id,
+        properties(("status", test.status), ("evidence", test.evidence), ("machine", test.machine)),
+        "" if test.status == statuses.PASSED else _outcome_of(test),
+        log("system-out", test.stdout),
+        log("system-err", test.stderr),
+        time=f"{test.duration:.3f}",
+    )
+
+
+def _outcome_of(test: Result) -> str:
+    message = str((test.first_attempt or {}).get("message") or "")
+    parts = [
+        test.reason,
+        test.lacks and f"lacks {test.lacks}",
+        test.message,
+        message and f"first attempt: {message}",
+        test.link,
+        test.observed and f"observed: {json.dumps(test.observed, ensure_ascii=False)}",
+        test.traceback,
+        test.repeat and f"repeat: {test.repeat}",
+    ]
+    details = [str(part) for part in parts if part]
+    headline = ": ".join([test.status, *details[:1]])
+    return outcome(_OUTCOMES[test.status], test.status, headline, "\n".join(details))

@@ -3,11 +3,13 @@
 from __future__ import annotations
 
 import argparse
+import gc
 import io
 import os
 import sys
+from contextlib import contextmanager
 from pathlib import Path
-from typing import Sequence
+from typing import Iterator, Sequence
 
 from tfmatrix.errors import UserError
 from tfmatrix.report.terminal import coloured
@@ -18,6 +20,18 @@ from tfmatrix.storage import write_whole
 MARKDOWN_BYTES = 1_000_000
 _FEWEST_MARKDOWN_BYTES = 2_000
 _BY_SUFFIX = {".md": "markdown", ".html": "html", ".htm": "html", ".xml": "junit", ".json": "json"}
+
+
+@contextmanager
+def without_collector() -> Iterator[None]:
+    """Records hold no cycles, and looking for some in millions of objects doubles the time."""
+    gc.disable()
+    try:
+        yield
+    finally:
+        # Or else the collector would walk them all once more, just before the process ends.
+        gc.freeze()
+        gc.enable()
 
 
 def add_output_arguments(parser: argparse.ArgumentParser, formats: Sequence[str]) -> None:

@@ -76,7 +76,7 @@ def why(test: Result) -> str:
 
 def change_between(old: Result | None, new: Result | None, one_backend: bool) -> Change | None:
     if new is None:
-        return old and Change(LOST, old.id, "missing from the new run", "", old=old)
+        return Change(LOST, old.id, "missing from the new run", "", old=old) if old else None
     if old is None:
         kind = REGRESSION if new.status == FLAKY else NEW
         return Change(kind, new.id, f"new, {new.status}", cause_of(new), new=new)

@@ -66,7 +66,8 @@ def stable(text: str) -> str:
 def _one_pass(text: str) -> str:
     for pattern, replacement in _SUBSTITUTIONS:
         text = pattern.sub(replacement, text)
-    text = _PATH.sub(_without_folders, without_own_folders(text))
+    if "/" in text or "\\" in text:
+        text = _PATH.sub(_without_folders, without_own_folders(text))
     text = _KERNEL_LINES.sub(lambda lines: _sorted_lines(lines.group()), text + "\n")[:-1]
     return _with_sorted_attributes(text)
 

@@ -128,7 +128,8 @@ def _anything(value: Any, depth: int = 0) -> Any:
         if depth >= MOST_NESTING:
             raise Misshapen(f"nested more than {MOST_NESTING} deep")
         for item in value.values() if kind is dict else value:
-            _anything(item, depth + 1)
+            if type(item) is not str:
+                _anything(item, depth + 1)
     elif kind is _Repeated:
         raise _wrong_type(value, dict)
     return value
@@ -190,6 +191,8 @@ _NARROWER: dict[tuple[type, str], _Reader] = {
 def _instance_of(kind: type) -> _Reader:
     fields = dataclasses.fields(kind)
     readers = {f.name: _NARROWER.get((kind, f.name)) or _reader(str(f.type)) for f in fields}
+    # Most values are plain text, which needs no call to check.
+    texts = {name for name, reader in readers.items() if reader is _reader("str")}
     unset = dataclasses.MISSING
     required = [f.name for f in fields if f.default is unset and f.default_factory is unset]
 
@@ -199,6 +202,9 @@ def _instance_of(kind: type) -> _Reader:
         values = {}
         try:
             for key, item in value.items():
+                if type(item) is str and key in texts:
+                    values[key] = item
+                    continue
                 name = key if key in readers else _known_key(key, value, tuple(readers))
                 # Many serialisers write null for an empty list or text.
                 if item is not None or name in required:
