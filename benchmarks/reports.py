@@ -22,6 +22,8 @@ from typing import Any
 
 from playwright.sync_api import sync_playwright
 
+from tfmatrix.results.record import Result
+
 ENVIRONMENTS = 10
 CASES_IN_RULE = 5
 OPS = 1500
@@ -57,7 +59,8 @@ def made_up_result(number: int, changed: bool, noise: random.Random) -> dict[str
         test |= {"status": "failed", "message": f"assert 'CPU:0' == 'GPU:{number}'"}
     elif changed:
         observed["placed"] = f"CPU:{number}"
-    return test
+    # A run writes every key, even those that are empty.
+    return vars(Result(**test))
 
 
 def write_run(folder: Path, size: int, changed_share: float) -> None:

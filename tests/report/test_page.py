@@ -231,6 +231,10 @@ def test_a_diff_shows_words_and_links_to_its_cells(show):
     expect(page.locator("#changes del, #changes ins")).to_have_text(["GPU", "device"])
     page.check("#differ")
     assert cells(page) == ["✓ passed emulated", "✓ passed emulated changed observation"]
+    page.uncheck("#differ")
+    page.locator("#grid td a").first.click()
+    expect(page.locator("dialog")).to_contain_text("did not change")
+    page.get_by_role("button", name="Close").click()
     page.click("#changes .cases a")
     expect(page.locator("dialog del, dialog ins")).to_have_text(["GPU", "device"])
 
@@ -257,14 +261,14 @@ def test_text_stays_text_in_the_page(show, is_diff):
 def test_a_long_grid_comes_in_pages(show):
     """Every case can be reached, and opens with its own details."""
     tests = [
-        result("failed", f"{CASE}[{number:03}]", stdout=f"<{number}>") for number in range(620)
+        result("failed", f"{CASE}[{number:03}]", stdout=f"<{number}>") for number in range(920)
     ]
     page = show([record(*tests)])
     for _ in range(2):
         page.click("#grid-pager >> text=Next")
-    expect(page.locator("#grid-pager")).to_contain_text("showing 501 to 620")
+    expect(page.locator("#grid-pager")).to_contain_text("showing 801 to 920")
     page.locator("#grid td a").last.click()
-    expect(page.locator("dialog")).to_contain_text("<619>")
+    expect(page.locator("dialog")).to_contain_text("<919>")
 
 
 def test_both_themes_are_legible_and_a_phone_fits(show):

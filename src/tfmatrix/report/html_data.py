@@ -33,6 +33,8 @@ class Column:
     changes: dict[str, Change] = field(default_factory=dict)
     # For the old run: the id that a renamed case has now.
     renamed: dict[str, str] = field(default_factory=dict)
+    # And the cases whose details it leaves to the new run, which halves the page.
+    unchanged: set[str] = field(default_factory=set)
 
     def __post_init__(self) -> None:
         self.has_trend = len(self.history) > 1
@@ -48,12 +50,14 @@ def diff_columns(comparisons: Sequence[Comparison]) -> list[Column]:
     columns = []
     for each in comparisons:
         old_name = ""
+        changes = {change.id: change for group in each.groups for change in group.changes}
         if each.old:
             old_name = each.old.env + (" (old)" if each.old.env == each.name else "")
             renamed = {old.id: new.id for old, new in each.pairs if old.id != new.id}
-            columns.append(Column(old_name, each.old, renamed=renamed))
+            same = {new.id for old, new in each.pairs if old.evidence == new.evidence}
+            unchanged = same - changes.keys()
+            columns.append(Column(old_name, each.old, renamed=renamed, unchanged=unchanged))
         if each.new:
-            changes = {change.id: change for group in each.groups for change in group.changes}
             columns.append(Column(each.new.env, each.new, against=old_name, changes=changes))
     return columns
 
@@ -133,7 +137,7 @@ def _searched(test: Result | None) -> str:
 
 def _details(column: Column, names: Sequence[str]) -> dict[str, Any]:
     rules = column.record.rules
-    tests = [column.tests.get(name) for name in names]
+    tests = [None if name in column.unchanged else column.tests.get(name) for name in names]
     used = sorted({test.rule_id for test in tests if test} & rules.keys())
     return {
         "rules": {name: vars(rules[name]) for name in used},

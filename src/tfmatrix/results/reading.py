@@ -12,7 +12,7 @@ from tfmatrix.errors import UserError
 from tfmatrix.results.record import SCHEMA, Record
 from tfmatrix.results.shape import MOST_NESTING, Misshapen, object_from_pairs, record_from
 from tfmatrix.storage import progress
-from tfmatrix.user_files import read_text
+from tfmatrix.user_files import read_as_written
 
 LARGEST_RECORD_BYTES = 256 * 2**20
 _RECORD_NAME = "run.json"
@@ -28,7 +28,7 @@ class _OtherJson(UserError):
 
 
 def read_record(path: Path | str) -> Record:
-    text = read_text(Path(path), LARGEST_RECORD_BYTES)
+    text = read_as_written(Path(path), LARGEST_RECORD_BYTES)[0]
     data = _parsed(path, text)
     if isinstance(data, dict):
         data.pop("$schema", None)

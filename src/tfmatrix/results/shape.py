@@ -141,10 +141,14 @@ def _suggestion(word: Any, choices: tuple[str, ...]) -> str:
 
 
 def _one_of(choices: tuple[str, ...]) -> _Reader:
+    # So that 100,000 results share one string.
+    known = dict(zip(choices, choices))
+
     def read(value: Any) -> str:
-        if type(value) is not str or value.lower() not in choices:
+        found = known.get(value.lower()) if type(value) is str else None
+        if found is None:
             raise Misshapen(f"{_shown(value)} is not known; {_suggestion(value, choices)}")
-        return choices[choices.index(value.lower())]
+        return found
 
     return read
 

@@ -1,6 +1,7 @@
 
 // The panel that opens for one cell. The address of the page says which cell that is.
 
+const UNCHANGED = "This case did not change. The new run's cell has its details.";
 const WORD_TAGS = { removed: "del", added: "ins", same: "span" };
 const block = (text) => text && element("pre", { tabindex: 0 }, text);
 
@@ -104,14 +105,15 @@ function panel(column, row, cell, rule) {
   return element("div", {}, [
     element("div", { class: "tools" }, [
       element("b", {}, column.name),
-      statusChip(cell.status),
-      element("i", { class: "quiet" }, cell.evidence),
+      statusChip(statusAt(column, row)),
+      element("i", { class: "quiet" }, evidenceAt(column, row)),
       button("Copy link", "copy-link"),
       button("Close", "close"),
     ]),
     element("h2", { id: "cell-title" }, rule.statement || statementOf(id) || id),
     element("p", {}, element("code", { class: "quiet" }, id)),
     element("div", { class: "chips" }, INDEX.columns.map(sibling)),
+    statusAt(column, row) && !cell.id && element("p", {}, UNCHANGED),
     resultParts(column, cell, rule),
   ]);
 }

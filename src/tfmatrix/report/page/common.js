@@ -4,7 +4,8 @@
 
 const byId = (id) => document.getElementById(id);
 const INDEX = JSON.parse(byId("index").textContent);
-const ROWS_IN_PAGE = 250;
+// About as many cells as a slow machine lays out without a pause.
+const ROWS_IN_PAGE = Math.max(50, 50 * Math.floor(24 / (INDEX.columns.length + 2)));
 // Controls, direction overrides and bytes that were not UTF-8, as in report/text.py.
 const UNPRINTABLE = /[\0-\x08\x0b-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069\ud800-\udfff]/gu;
 
