@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import re
 from pathlib import Path
-from typing import Any, Sequence
+from typing import Any, Callable, Sequence
 
 from tfmatrix.api import Backend, Card, Discovery
 
@@ -18,7 +18,8 @@ class Cuda(Backend):
     visibility_variable = "CUDA_VISIBLE_DEVICES"
     distributions = ("tensorflow", "tf-nightly")
     driver_libraries = ("libcuda.so.1",)
-    features = frozenset({"cuda"})
+    features = Backend.features | {"cuda", "memory-gauge"}
+    driver_parses_visibility = True
     emulator = Path(__file__).with_name("emulator")
 
     def wrong_build(self, tf: Any) -> str:
@@ -42,3 +43,8 @@ class Cuda(Backend):
             if len(cards) == 1:
                 found[int(index)] = cards[0]
         return found
+
+    def memory_gauge(self, card: Card) -> Callable[[], int]:
+        from .gauge import memory_gauge
+
+        return memory_gauge(card)

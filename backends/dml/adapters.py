@@ -15,7 +15,7 @@ class DirectML(Backend):
     vendor = "Microsoft"
     visibility_variable = "DML_VISIBLE_DEVICES"
     driver_libraries: tuple[str, ...] = ("libdxcore.so", "libd3d12.so")
-    features = frozenset({"directml"})
+    features = Backend.features | {"directml"}
     emulator = Path(__file__).with_name("emulator")
     machine = "faq"
 

@@ -12,7 +12,11 @@ class Fork(DirectML):
     device_type = "DML"
     distributions = ("tensorflow-directml",)
     core_distributions = ("tensorflow-directml",)
+    features = frozenset({"directml"})
 
     def wrong_build(self, tf: Any) -> str:
         with_directml = getattr(tf.test, "is_built_with_dml", lambda: False)()
         return "" if with_directml else "it was built without DirectML"
+
+    def prepare(self, tf: Any) -> None:
+        tf.compat.v1.enable_eager_execution()

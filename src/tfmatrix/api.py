@@ -1,6 +1,24 @@
 """All that rules and backends import, ours or a vendor's."""
 
+from tfmatrix import sources
 from tfmatrix.backends import Backend, backend_class
 from tfmatrix.emulation.machine import MIB, Card, Discovery
+from tfmatrix.emulation.machine import THE_HOST as HOST
+from tfmatrix.harness.modes import ops_in, short_name
+from tfmatrix.harness.ops import Op, add, matmul, poisson
 
-__all__ = ["MIB", "Backend", "Card", "Discovery", "backend_class"]
+__all__ = [
+    "HOST",
+    "MIB",
+    "Backend",
+    "Card",
+    "Discovery",
+    "Op",
+    "add",
+    "backend_class",
+    "matmul",
+    "ops_in",
+    "poisson",
+    "short_name",
+    "sources",
+]

@@ -29,7 +29,11 @@ class Backend:
     # The libraries through which the build reaches cards. Evidence is read from them.
     driver_libraries: tuple[str, ...] = ()
     # What rules may ask for with needs(feature=...); docs/rules.md lists ours.
-    features: frozenset[str] = frozenset()
+    features: frozenset[str] = frozenset(
+        {"build-info", "device-details", "jit-compile", "memory-info"}
+    )
+    # Then, on the emulator, its parsing is our model of the vendor's, and results say so.
+    driver_parses_visibility = False
     # The folder with its emulator's build.json, and the machine that it emulates by default.
     emulator: Path | None = None
     machine = "two-gpus"
@@ -54,6 +58,9 @@ class Backend:
         importlib.import_module("tensorflow")
         return lambda: None
 
+    def prepare(self, tf: Any) -> None:
+        """Readies the imported TensorFlow for a rule, which expects eager mode. Touches no device."""
+
     def driver_present(self) -> bool:
         return False
 
@@ -67,3 +74,7 @@ class Backend:
         A card that the log does not tell apart from the other `offered` ones is left out.
         """
         return {}
+
+    def memory_gauge(self, card: Card) -> Callable[[], int]:
+        """Reads the bytes in use on a real card. For a backend with the feature memory-gauge."""
+        raise NotImplementedError

@@ -50,6 +50,10 @@ class Card:
         )
 
 
+# Where work ran when no card did it. It also stands in for the cards of a build that has none.
+THE_HOST = Card("host")
+
+
 @dataclass(frozen=True)
 class Machine:
     """A named list of emulated cards, their driver, and the faults it starts with."""

@@ -1,0 +1,116 @@
+"""Turns the files that a job's process left into a result, before any expectation is applied."""
+
+from __future__ import annotations
+
+import re
+import signal
+from pathlib import Path
+from typing import Any
+
+from tfmatrix.emulation.trace import Event, read_trace
+from tfmatrix.harness.isolation import OUTPUT_LIMIT_BYTES, Ending
+from tfmatrix.harness.job import BrokenSetUp, Job
+from tfmatrix.harness.setting import NONE
+from tfmatrix.results.normalise import private, stable
+from tfmatrix.results.record import (
+    BROKEN,
+    CRASHED,
+    EMULATED,
+    ERROR,
+    FAILED,
+    HARDWARE,
+    HOST,
+    NOT_RUN,
+    PASSED,
+    TIMEOUT,
+    Result,
+)
+
+KEPT_LOG_BYTES = 32 << 10
+_MESSAGE_CHARACTERS = 4000
+_FATAL_LINE = re.compile(r"^(?:\S+ \S+: F |F\d{4} |terminate called|  what\(\)).*", re.MULTILINE)
+
+
+def read_attempt(job: Job, ending: Ending) -> Result:
+    """Raises BrokenSetUp where no other rule could run either."""
+    outcome = (job.read("outcome") or [{}])[-1]
+    if outcome.pop("fatal", False):
+        raise BrokenSetUp(outcome["message"])
+    result = Result(job.id, **{"status": CRASHED, "evidence": job.route.evidence, **outcome})
+    result.stdout, result.stderr = _log(job.stdout), _log(job.stderr)
+    result.observed = _observations(job)
+    result.notes = list(dict.fromkeys(job.read("note")))
+    result.machine = job.route.machine
+    result.cards = [str(card) for card in job.route.cards if job.route.driver != NONE]
+    if ending.timed_out:
+        result.status, result.message = TIMEOUT, f"no end after {job.needs.time_limit:g} s"
+    elif ending.printed_too_much:
+        limit = OUTPUT_LIMIT_BYTES >> 20
+        result.status, result.message = CRASHED, f"cut off after printing more than {limit} MiB"
+    elif ending.exit_status or not outcome:
+        result.status, result.message = CRASHED, _crash(ending.exit_status, result.stderr)
+    elif result.status == PASSED and job.answers and not job.read("answered"):
+        result.status, result.message = ERROR, "an expectation answers, but the rule does not ask"
+    try:
+        _weigh_trace(result, job, read_trace(job.trace))
+    except ValueError as error:
+        result.status, result.message = ERROR, str(error)
+    result.message = private(stable(result.message))[:_MESSAGE_CHARACTERS].strip()
+    result.traceback = private(result.traceback)
+    return result
+
+
+def _weigh_trace(result: Result, job: Job, events: list[Event]) -> None:
+    if events:
+        result.evidence = EMULATED
+    elif job.route.driver == NONE and result.evidence == HARDWARE:
+        # Windows cannot take the driver away, only hide its cards.
+        result.evidence = HOST
+    elif result.evidence == HARDWARE and job.route.evidence != HARDWARE:
+        result.status, result.message = ERROR, "a real driver was loaded instead of the emulator"
+
+    uncomputed = [] if job.needs.placement_only else [e for e in events if not e.computed]
+    unanswered = [event for event in events if event.lacks and event.event != "launch"]
+    # A failure after a gap may be the emulator's, so it says nothing about the build.
+    gaps = uncomputed + (unanswered if result.status in BROKEN else [])
+    if gaps and result.status in (PASSED, *BROKEN):
+        result.status = NOT_RUN
+        result.lacks = ", ".join(sorted({event.lacks or event.name for event in gaps}))
+    for event in events:
+        if event.event == "refusal":
+            result.status, result.message = ERROR, f"the emulator refused to start: {event.name}"
+
+
+def _observations(job: Job) -> dict[str, Any]:
+    observed: dict[str, Any] = {}
+    counts: dict[str, int] = {}
+    for name, value in job.read("observed"):
+        counts[name] = counts.get(name, 0) + 1
+        observed[name if counts[name] == 1 else f"{name} {counts[name]}"] = _settled(value)
+    return observed
+
+
+def _settled(value: Any) -> Any:
+    if isinstance(value, dict):
+        return {key: _settled(item) for key, item in value.items()}
+    if isinstance(value, list):
+        return [_settled(item) for item in value]
+    return private(stable(value))[:_MESSAGE_CHARACTERS] if isinstance(value, str) else value
+
+
+def _crash(exit_status: int, stderr: str) -> str:
+    signals = {-int(number): number.name for number in signal.Signals}
+    how = signals.get(exit_status, f"exit status {exit_status}")
+    return "\n".join([f"the process ended with {how}", *_FATAL_LINE.findall(stderr)[:2]])
+
+
+def _log(path: Path) -> str:
+    """The start and the end, where it is too long to keep."""
+    size = path.stat().st_size
+    half = KEPT_LOG_BYTES // 2
+    with path.open("rb") as file:
+        kept = file.read(half if size > KEPT_LOG_BYTES else KEPT_LOG_BYTES)
+        if size > KEPT_LOG_BYTES:
+            file.seek(size - half)
+            kept += b"\n[%d bytes left out]\n" % (size - KEPT_LOG_BYTES) + file.read(half)
+    return private(kept.decode("utf-8", "backslashreplace"))

@@ -1,0 +1,245 @@
+"""The `backend` fixture: a backend, the cards that a rule was given, and the means to watch them."""
+
+from __future__ import annotations
+
+import os
+import re
+from contextlib import contextmanager
+from dataclasses import dataclass, field
+from typing import Any, Callable, Iterator, TypeVar
+
+import pytest
+
+from tfmatrix.backends import Backend, load_backends
+from tfmatrix.emulation.machine import THE_HOST, Card
+from tfmatrix.harness import modes
+from tfmatrix.harness.driver_view import DriverView
+from tfmatrix.harness.job import Job, Undecidable
+from tfmatrix.harness.ops import Op, matmul
+from tfmatrix.harness.setting import NONE, REAL, Setting
+from tfmatrix.harness.visibility import for_real_cards
+from tfmatrix.results.expectations import says
+from tfmatrix.results.normalise import stable
+from tfmatrix.results.record import EMULATED
+
+T = TypeVar("T")
+# Real cards may multiply float32 with a ten-bit mantissa.
+_RELATIVE_TOLERANCE = 2e-3
+
+
+@dataclass(frozen=True)
+class Run:
+    """What became of an op."""
+
+    # Such as "GPU:0", from the partition graphs or the eager log.
+    device: str
+    # For each op type in the program, the devices that ran one.
+    placed: dict[str, list[str]] = field(repr=False)
+    _value: Callable[[], Any] = field(repr=False)
+    _card: Callable[[], Card] = field(repr=False)
+
+    @property
+    def value(self) -> Any:
+        return self._value()
+
+    @property
+    def card(self) -> Card:
+        """The physical card that did the work, or HOST."""
+        return self._card()
+
+
+class LazyTensorFlow:
+    """Imports on first use, so that a rule may first set what a build reads on import."""
+
+    def __init__(self, load: Callable[[], Any]) -> None:
+        self._load = load
+
+    def __getattr__(self, name: str) -> Any:
+        if name.startswith("_"):
+            raise AttributeError(name)
+        return getattr(self._load(), name)
+
+    def __repr__(self) -> str:
+        return "tf"
+
+
+class Bench:
+    def __init__(self, backend: Backend, job: Job, setting: Setting, load: Callable[[], Any]):
+        self._backend = backend
+        self._job = job
+        self._setting = setting
+        self._load = load
+        self._module: Any = None
+        self.tf: Any = LazyTensorFlow(self.import_tensorflow)
+        self.driver = DriverView(backend, job)
+        self.cards = list(job.route.cards)
+        self.has_devices = job.route.driver != NONE
+        # For a build with no accelerator, what its users type all the same.
+        self.device_type = backend.device_type or "GPU"
+
+    def __repr__(self) -> str:
+        return "backend"
+
+    def import_tensorflow(self) -> Any:
+        if self._module is None:
+            self._module = self._load()
+            # Eager placement is read from this log, which cannot be switched on later.
+            if not self._job.needs.quiet:
+                self._module.debugging.set_log_device_placement(True)
+            self._backend.prepare(self._module)
+        return self._module
+
+    def has(self, feature: str) -> bool:
+        return feature in self._backend.features
+
+    def device(self, index: int | str) -> str:
+        return f"/{self.device_type}:{index}"
+
+    def placed_as(self, index: int) -> str:
+        """`Run.device` for work on that device; CPU:0 where the host stands in for the cards."""
+        return f"{self.device_type}:{index}" if self.has_devices else "CPU:0"
+
+    def present(self, *cards: Card) -> list[Card]:
+        """These cards, less those for which the host only stands in."""
+        return [card for card in cards if card != THE_HOST]
+
+    def physical_devices(self) -> list[Any]:
+        return list(self.tf.config.experimental.list_physical_devices(self.device_type))
+
+    def logical_devices(self) -> list[Any]:
+        return list(self.tf.config.experimental.list_logical_devices(self.device_type))
+
+    def foreign_visibility_variables(self) -> list[str]:
+        backends = load_backends(self._setting.plan.backend_folders).values()
+        names = {each.visibility_variable for each in backends}
+        return sorted(names - {"", self._backend.visibility_variable})
+
+    def set_visibility(self, text: str) -> None:
+        """Sets the backend's variable, or every backend's if it has none. Indices are `cards`'."""
+        self.observe("visibility", text)
+        if self._job.route.driver == REAL:
+            real = self._setting.real
+            others = real.given is not None or len(real.found.cards) > len(self.cards)
+            text = for_real_cards(text, real.found.selectors[: len(self.cards)], others)
+        if self._backend.driver_parses_visibility and self._job.route.evidence == EMULATED:
+            variable = self._backend.visibility_variable
+            self._job.write("note", f"{variable} was parsed by our model of the vendor's driver.")
+        own = self._backend.visibility_variable
+        for name in [own] if own else self.foreign_visibility_variables():
+            os.environ[name] = text
+
+    def run(
+        self,
+        op: Op,
+        on: Any = (),
+        mode: str = "eager",
+        soft: bool | None = True,
+        config: Any = None,
+    ) -> Run:
+        """Runs the op under a device scope, or a list of nested ones, and checks its value."""
+        tf = self.import_tensorflow()
+        request = modes.Request(op, on if type(on) in (list, tuple) else [on], soft, config)
+        since = len(self.driver.events())
+        value, placed = {
+            "eager": lambda: modes.run_eagerly(tf, request, self.log),
+            "function": lambda: modes.run_function(tf, request),
+            "session": lambda: modes.run_session(tf, request),
+        }[mode]()
+        until = len(self.driver.events())
+        assert op.type in placed, f"no {op.type} ran, only {sorted(placed)}"
+        device = self.observe("placed", " and ".join(placed[op.type]))
+        if op.expected is not None and self._all_computed():
+            self.check_value(value, op.expected)
+
+        def card() -> Card:
+            found = self.driver.card_that_ran(device, since, until, self.log())
+            self.observe("card", str(found))
+            return found
+
+        return Run(device, placed, lambda: self._trusted(value), card)
+
+    def card_that_runs(self, op: Op, on: Any = (), mode: str = "eager", **options: Any) -> Card:
+        return self.run(op, on, mode, **options).card
+
+    def lineup(self, mode: str = "eager", config: Any = None) -> list[Card]:
+        """The card behind each of the build's devices, found by running work on each."""
+        if mode == "session":
+            v1 = self.tf.compat.v1
+            config = v1.ConfigProto() if config is None else config
+            with v1.Session(graph=self.tf.Graph(), config=config) as session:
+                count = [each.device_type for each in session.list_devices()].count(
+                    self.device_type
+                )
+        else:
+            count = len(self.logical_devices())
+        cards = [
+            self.card_that_runs(matmul, self.device(index), mode, soft=False, config=config)
+            for index in range(count)
+        ]
+        self.observe("devices", [str(card) for card in cards])
+        return cards
+
+    def check_value(self, value: Any, expected: Any) -> None:
+        import numpy
+
+        value, expected = numpy.asarray(self._trusted(value)), numpy.asarray(expected)
+        right = value.shape == expected.shape and numpy.allclose(
+            value, expected, rtol=_RELATIVE_TOLERANCE, atol=1e-5
+        )
+        assert right, f"the value is {value.tolist()}, not {expected.tolist()}"
+
+    def log(self) -> str:
+        """All that the process has written so far to stderr, native code included."""
+        return self._job.stderr.read_bytes().decode("utf-8", "replace")
+
+    def printed(self) -> str:
+        """The same for stdout."""
+        return self._job.stdout.read_bytes().decode("utf-8", "replace")
+
+    @contextmanager
+    def raises(self, kind: Any, *parts: str) -> Iterator[None]:
+        """The block must raise `kind`, with each part in its message. "..." is a gap in a part."""
+        try:
+            yield
+        except AssertionError:
+            raise
+        except Exception as error:
+            # Where in Python an op was made would otherwise count as the error naming it.
+            message = stable(str(getattr(error, "message", error)))
+            self.observe("error", f"{type(error).__name__}: {message}")
+            if not isinstance(error, kind):
+                raise
+            missing = [part for part in parts if not says(message, part)]
+            if missing:
+                pytest.fail(f"the {type(error).__name__} does not say {missing}: {message}")
+        else:
+            kinds = kind if isinstance(kind, tuple) else (kind,)
+            pytest.fail(f"no {' or '.join(each.__name__ for each in kinds)} was raised")
+
+    def log_lines(self, pattern: str) -> list[Any]:
+        """Observes and returns what the regular expression finds in the log."""
+        return self.observe("log", re.findall(pattern, self.log()))
+
+    def answer(self, usual: T) -> T:
+        """The backend's own right answer if an expectation gives one, else the usual."""
+        self._job.write("answered", True)
+        return self._job.answers[0] if self._job.answers else usual  # type: ignore[no-any-return]
+
+    def observe(self, name: str, value: T) -> T:
+        """Puts plain JSON into the record, where `diff` notices a change under the same status."""
+        self._job.write("observed", [name, value])
+        return value
+
+    def confirm_cards_were_seen(self) -> None:
+        """A rule that passed without its cards in sight would claim evidence that it lacks."""
+        if self.has_devices and not self._job.needs.about_having_none:
+            assert self.physical_devices(), "the rule held, but the build saw none of its cards"
+
+    def _all_computed(self) -> bool:
+        return all(event.computed for event in self.driver.events())
+
+    def _trusted(self, value: T) -> T:
+        gaps = sorted({event.lacks for event in self.driver.events() if not event.computed})
+        if gaps:
+            raise Undecidable(", ".join(gaps))
+        return value

@@ -1,0 +1,175 @@
+"""The pytest session beside TensorFlow: it runs one job, or forks a process for each."""
+
+from __future__ import annotations
+
+import ctypes
+import faulthandler
+import gc
+import os
+import signal
+import sys
+import traceback
+from typing import Any, Callable, NoReturn
+
+import pytest
+from _pytest.runner import runtestprotocol
+
+from tfmatrix.emulation.trace import TRACE_VARIABLE
+from tfmatrix.harness.bench import Bench
+from tfmatrix.harness.build_check import wrong_import
+from tfmatrix.harness.evidence import loaded_evidence
+from tfmatrix.harness.isolation import JOB_VARIABLE, READY, REPLIES_VARIABLE, kill_group
+from tfmatrix.harness.job import IMPORTING, BrokenSetUp, Job, Undecidable
+from tfmatrix.harness.setting import Setting
+from tfmatrix.results.record import ERROR, FAILED, NOT_RUN, PASSED
+
+_PR_SET_PDEATHSIG = 1
+
+
+class Child:
+    def __init__(self, config: pytest.Config, setting: Setting) -> None:
+        self._setting = setting
+        self._backend = setting.load_backend()
+        self._finish_import: Callable[[], None] = lambda: None
+        self._outcome: dict[str, Any] = {"status": PASSED}
+        folder = os.environ.pop(JOB_VARIABLE, "")
+        self._only_job = Job.load(folder) if folder else None
+        if self._only_job:
+            config.args[:] = [str(self._only_job.file)]
+        # The wording of a failed assertion is matched by expectations, so -v must not change it.
+        config.option.verbose = -2
+        config.option.color = "no"
+        _end_with_parent(signal.SIGTERM)
+
+    @pytest.hookimpl(tryfirst=True)
+    def pytest_runtestloop(self, session: pytest.Session) -> NoReturn:
+        items = {item.nodeid: item for item in session.items}
+        if self._only_job:
+            self._run(self._only_job, items)
+        self._serve(items)
+
+    @pytest.fixture
+    def backend(self) -> Bench:
+        """The backend under test, with the cards that the rule asked for."""
+        return self._bench
+
+    @pytest.hookimpl(trylast=True)
+    def pytest_runtest_call(self) -> None:
+        self._bench.confirm_cards_were_seen()
+
+    @pytest.hookimpl(tryfirst=True)
+    def pytest_runtest_makereport(self, item: pytest.Item, call: pytest.CallInfo[None]) -> None:
+        if call.excinfo and self._outcome["status"] == PASSED:
+            self._outcome = _outcome_of(item, call.excinfo, call.when)
+
+    def _serve(self, items: dict[str, pytest.Item]) -> NoReturn:
+        replies = int(os.environ.pop(REPLIES_VARIABLE))
+
+        def reply(text: object) -> None:
+            os.write(replies, " ".join(str(text).split()).encode("utf-8", "replace") + b"\n")
+
+        try:
+            self._finish_import = self._checked(self._backend.import_before_fork)
+        except BrokenSetUp as error:
+            reply(error)
+            os._exit(1)
+        # A collection in a fork would copy every page of the imported modules.
+        gc.freeze()
+        reply(READY)
+        for line in sys.stdin.buffer:
+            job = Job.load(os.fsdecode(line[:-1]))
+            pid = os.fork()
+            if pid == 0:
+                os.close(replies)
+                _become_own_process(job)
+                self._run(job, items)
+            signal.signal(signal.SIGTERM, lambda *_, pid=pid: _end_with_group(pid))
+            reply(pid)
+            status = os.waitpid(pid, 0)[1]
+            reply(-os.WTERMSIG(status) if os.WIFSIGNALED(status) else os.WEXITSTATUS(status))
+        os._exit(0)
+
+    def _run(self, job: Job, items: dict[str, pytest.Item]) -> NoReturn:
+        try:
+            os.environ.update(job.route.variables)
+            os.environ[TRACE_VARIABLE] = str(job.trace)
+            _explain_crashes()
+            job.write(IMPORTING, False)
+            self._bench = Bench(self._backend, job, self._setting, lambda: self._import(job))
+            runtestprotocol(items[job.id], log=False, nextitem=None)
+            job.write("outcome", {**self._outcome, "evidence": loaded_evidence(self._backend)})
+        except BaseException:
+            job.write("outcome", {"status": ERROR, "message": traceback.format_exc()})
+        finally:
+            # TensorFlow's own exit is slow, and no part of any rule.
+            sys.stdout.flush()
+            sys.stderr.flush()
+            os._exit(0)
+
+    def _import(self, job: Job) -> Any:
+        job.write(IMPORTING, True)
+        self._checked(self._finish_import)
+        job.write(IMPORTING, False)
+        return sys.modules["tensorflow"]
+
+    def _checked(self, step: Callable[[], Any]) -> Any:
+        try:
+            result = step()
+            import tensorflow
+
+            problem = wrong_import(self._backend, tensorflow, self._setting.packages)
+        except Exception as error:
+            problem = f"`import tensorflow` failed: {type(error).__name__}: {error}"
+        if problem:
+            raise BrokenSetUp(problem)
+        return result
+
+
+def _outcome_of(item: pytest.Item, info: pytest.ExceptionInfo[Any], phase: Any) -> dict[str, Any]:
+    error = info.value
+    if isinstance(error, (Undecidable, pytest.skip.Exception)):
+        return {"status": NOT_RUN, "lacks": str(error)}
+    if isinstance(error, BrokenSetUp):
+        return {"status": ERROR, "message": str(error), "fatal": True}
+    plain = isinstance(error, (AssertionError, pytest.fail.Exception))
+    message = str(error) if plain else f"{type(error).__name__}: {error}"
+    if isinstance(error, pytest.FixtureLookupError):
+        message = f"there is no fixture named {error.argname}"
+    frames = traceback.extract_tb(info.tb)
+    first = next((at for at, frame in enumerate(frames) if frame.filename == str(item.path)), 0)
+    return {
+        "status": FAILED if phase == "call" else ERROR,
+        "message": message,
+        "traceback": "".join(traceback.format_list(frames[first:])),
+    }
+
+
+def _become_own_process(job: Job) -> None:
+    os.setsid()
+    _end_with_parent(signal.SIGKILL)
+    signal.signal(signal.SIGTERM, signal.SIG_DFL)
+    appending = os.O_WRONLY | os.O_APPEND
+    streams = [(os.devnull, os.O_RDONLY), (job.stdout, appending), (job.stderr, appending)]
+    for number, (path, flags) in enumerate(streams):
+        opened = os.open(str(path), flags)
+        os.dup2(opened, number)
+        os.close(opened)
+
+
+def _explain_crashes() -> None:
+    faulthandler.enable(2)
+    if sys.platform != "win32":
+        import resource
+
+        faulthandler.register(signal.SIGUSR1, 2)
+        resource.setrlimit(resource.RLIMIT_CORE, (0, 0))
+
+
+def _end_with_parent(by_signal: int) -> None:
+    if sys.platform == "linux":
+        ctypes.CDLL(None).prctl(_PR_SET_PDEATHSIG, int(by_signal))
+
+
+def _end_with_group(pid: int) -> NoReturn:
+    kill_group(pid)
+    os._exit(1)

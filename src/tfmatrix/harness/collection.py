@@ -1,0 +1,94 @@
+"""Which rules a run takes, and the id that each has in every environment and install."""
+
+from __future__ import annotations
+
+import inspect
+import textwrap
+from functools import lru_cache
+from pathlib import Path
+from typing import Any, Mapping
+
+import pytest
+
+from tfmatrix.errors import UserError
+from tfmatrix.harness.needs import marker_values, needs_of
+from tfmatrix.results.record import Rule
+
+_FILTERS = ("keyword", "markexpr", "deselect", "lf", "stepwise", "ignore", "ignore_glob")
+
+
+def choose_paths(config: pytest.Config, suites: Mapping[str, str]) -> None:
+    """Takes every suite when no path is given, and lets a bare id stand for its file."""
+    given = config.option.file_or_dir
+    config.args[:] = [_as_path(word, suites) for word in given] or list(suites.values())
+
+
+def _as_path(word: str, suites: Mapping[str, str]) -> str:
+    file, separator, rest = word.partition("::")
+    if Path(file).exists():
+        return word
+    for prefix, folder in suites.items():
+        start = f"{prefix}/" if prefix else ""
+        path = Path(folder, file[len(start) :])
+        if f"{file}/".startswith(start) and path.exists():
+            return f"{path}{separator}{rest}"
+    return word
+
+
+def is_filtered(config: pytest.Config, suites: Mapping[str, str]) -> bool:
+    roots = [Path(word).resolve() for word in config.args if "::" not in word]
+    folders = [Path(folder).resolve() for folder in suites.values()]
+    whole = all(any(root in (each, *each.parents) for root in roots) for each in folders)
+    return not whole or any(getattr(config.option, name, None) for name in _FILTERS)
+
+
+class Collector:
+    """Gives each case its id, and puts those that mostly wait first."""
+
+    def __init__(self, suites: Mapping[str, str]) -> None:
+        # The deepest first, in case one suite lies inside another.
+        folders = {Path(folder).resolve(): prefix for prefix, folder in suites.items()}
+        self._prefixes = sorted(folders.items(), key=lambda pair: -len(pair[0].parts))
+
+    @pytest.hookimpl(tryfirst=True)
+    def pytest_collection_modifyitems(self, items: list[pytest.Item]) -> None:
+        try:
+            for item in items:
+                _rename(item, self._id_of(item))
+            items.sort(key=lambda item: not needs_of(item).waits)
+        except UserError as error:
+            raise pytest.UsageError(str(error)) from None
+
+    def _id_of(self, item: pytest.Item) -> str:
+        path = _resolved(item.path)
+        name = item.nodeid.partition("::")[2]
+        for folder, prefix in self._prefixes:
+            if folder in path.parents:
+                return f"{Path(prefix, path.relative_to(folder)).as_posix()}::{name}"
+        raise UserError(f"{path} is in no suite; name its folder under `suites` in matrix.yaml")
+
+
+def _rename(item: Any, test_id: str) -> None:
+    # pytest has no public way. It keeps the id as a string up to 9.1, and parsed from 9.2.
+    if hasattr(item, "_id"):
+        item._id = type(item._id).parse(test_id)
+    else:
+        item._nodeid = test_id
+
+
+def rule_of(item: pytest.Item) -> Rule:
+    statement, code = _texts(getattr(item, "function", None))
+    return Rule(statement, marker_values(item, "source"), code, marker_values(item, "alias"))
+
+
+@lru_cache(maxsize=None)
+def _resolved(path: Path) -> Path:
+    return path.resolve()
+
+
+@lru_cache(maxsize=None)
+def _texts(function: Any) -> tuple[str, str]:
+    if function is None:
+        return "", ""
+    statement = " ".join((inspect.getdoc(function) or "").split())
+    return statement, textwrap.dedent(inspect.getsource(function))

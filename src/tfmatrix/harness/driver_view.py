@@ -1,0 +1,69 @@
+"""The cards as their driver sees them: by the emulator's trace, or by a real one's own means."""
+
+from __future__ import annotations
+
+import ctypes
+from typing import Callable
+
+from tfmatrix.backends import Backend
+from tfmatrix.emulation.machine import THE_HOST, Card, description_line
+from tfmatrix.emulation.trace import Event, bytes_in_use, read_trace
+from tfmatrix.harness.job import Job, Undecidable
+from tfmatrix.results.record import EMULATED
+
+
+class DriverView:
+    def __init__(self, backend: Backend, job: Job) -> None:
+        self._backend = backend
+        self._job = job
+        self._cards = job.route.cards
+        self.traced = job.route.driver == EMULATED
+
+    def events(self) -> list[Event]:
+        return read_trace(self._job.trace)
+
+    def cards_with(self, kind: str, since: int = 0, until: int | None = None) -> list[Card]:
+        """The cards with such an event, such as "launch" or "alloc", in physical order."""
+        self._require_trace()
+        indices = {event.card for event in self.events()[since:until] if event.event == kind}
+        return [card for index, card in enumerate(self._cards) if index in indices]
+
+    def card_that_ran(self, device: str, since: int, until: int, log: str) -> Card:
+        """The card behind an op that the build says it ran on `device`."""
+        if self.traced:
+            cards = self.cards_with("launch", since, until)
+            assert len(cards) < 2, f"one op, yet {' and '.join(map(str, cards))} all worked"
+            return cards[0] if cards else THE_HOST
+        kind, _, index = device.partition(":")
+        if kind != self._backend.device_type:
+            return THE_HOST
+        card = self._backend.cards_in_log(log, self._cards).get(int(index))
+        if card is None:
+            raise Undecidable("cards that the build's log tells apart")
+        return card
+
+    def gauge(self, card: Card, memory: str = "device") -> Callable[[], int]:
+        """Reads how many bytes the card has given out since this call."""
+        if card == THE_HOST:
+            raise Undecidable("a card")
+        if self.traced or memory != "device":
+            self._require_trace()
+
+            def read() -> int:
+                return bytes_in_use(self.events(), self._cards.index(card), memory)
+        else:
+            read = self._backend.memory_gauge(card)
+        start = read()
+        return lambda: read() - start
+
+    def inject(self, fault: str, card: Card | None = None) -> None:
+        """Makes the emulated driver fail from now on, on one card or on all."""
+        self._require_trace()
+        where = {} if card is None else {"card": self._cards.index(card)}
+        line = description_line("fault", {"kind": fault, **where})
+        if ctypes.CDLL(self._backend.driver_libraries[0]).tfmatrix_inject_fault(line.encode()):
+            raise ValueError(f"the emulator has no fault {fault}")
+
+    def _require_trace(self) -> None:
+        if not self.traced:
+            raise Undecidable("an emulated driver")

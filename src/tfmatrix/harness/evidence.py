@@ -1,0 +1,26 @@
+"""Reads what a process runs on from the driver that it really loaded."""
+
+from __future__ import annotations
+
+import ctypes
+import os
+import sys
+from contextlib import suppress
+
+from tfmatrix.backends import Backend
+from tfmatrix.results.record import EMULATED, HARDWARE, HOST
+
+_MARKER = "tfmatrix_emulated_driver"
+
+
+def loaded_evidence(backend: Backend) -> str:
+    if sys.platform == "win32":
+        # No emulator builds for Windows, and its driver libraries are always there.
+        return HARDWARE
+    loaded = []
+    for name in backend.driver_libraries:
+        with suppress(OSError):
+            loaded.append(ctypes.CDLL(name, mode=os.RTLD_NOLOAD))
+    if any(hasattr(library, _MARKER) for library in loaded):
+        return EMULATED
+    return HARDWARE if loaded else HOST

@@ -1,0 +1,67 @@
+"""One attempt at one case: what its process is told, and the files through which it answers."""
+
+from __future__ import annotations
+
+import json
+import pickle
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+from tfmatrix.harness.needs import Needs
+from tfmatrix.harness.routing import Route
+
+# The journal's entry while TensorFlow is being imported, which no time limit counts.
+IMPORTING = "importing"
+
+
+class Undecidable(BaseException):
+    """This machine cannot decide the rule. Not an Exception, so that no rule can swallow it."""
+
+
+class BrokenSetUp(BaseException):
+    """The build cannot be imported, or is the wrong one."""
+
+
+@dataclass(frozen=True)
+class Job:
+    id: str
+    file: Path
+    folder: Path
+    needs: Needs
+    route: Route
+    # The expectation's answer, as a list of one, if there is one.
+    answers: list[Any]
+
+    @property
+    def stdout(self) -> Path:
+        return self.folder / "stdout"
+
+    @property
+    def stderr(self) -> Path:
+        return self.folder / "stderr"
+
+    @property
+    def trace(self) -> Path:
+        return self.folder / "trace"
+
+    def save(self) -> None:
+        self.folder.mkdir()
+        for file in (self.stdout, self.stderr, self.folder / "journal"):
+            file.touch()
+        (self.folder / "job").write_bytes(pickle.dumps(self))
+
+    @staticmethod
+    def load(folder: str) -> Job:
+        job: Job = pickle.loads(Path(folder, "job").read_bytes())
+        return job
+
+    def write(self, kind: str, value: Any) -> None:
+        """Adds to the journal at once, so that a crash loses nothing that came before it."""
+        line = json.dumps([kind, value], allow_nan=False)
+        with (self.folder / "journal").open("a", encoding="ascii") as journal:
+            journal.write(line + "\n")
+
+    def read(self, kind: str) -> list[Any]:
+        lines = (self.folder / "journal").read_text("ascii").split("\n")[:-1]
+        return [value for found, value in map(json.loads, lines) if found == kind]

@@ -1,0 +1,75 @@
+"""The markers of a rule, and what they ask of the harness."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+from typing import Any
+
+import pytest
+
+from tfmatrix.errors import UserError
+
+DEFAULT_TIME_LIMIT_SECONDS = 120.0
+
+MARKERS = (
+    "needs(cards=0, feature='', or_host=False, emulator=False, gauge=False): what a rule runs on",
+    "machine(name): runs on this emulated machine of matrix.yaml",
+    "source(*links): where the behaviour is promised or reported",
+    "alias(*ids): the rule's former ids",
+    "about_having_none: the rule holds with no device in sight",
+    "placement_only: checks no value, so a kernel that was not computed does not matter",
+    "quiet: placement logging stays off",
+    "spawn: always runs in a fresh interpreter, since it is about what happens on import",
+    "time_limit(seconds): counted from the end of TensorFlow's import",
+    "waits: mostly idle for seconds, so it starts first",
+)
+
+
+@dataclass(frozen=True)
+class Needs:
+    cards: int = 0
+    features: tuple[str, ...] = ()
+    # A backend with no accelerator runs the rule too, with the host standing in for each card.
+    or_host: bool = False
+    emulator: bool = False
+    gauge: bool = False
+    machine: str = ""
+    about_having_none: bool = False
+    placement_only: bool = False
+    quiet: bool = False
+    spawn: bool = False
+    waits: bool = False
+    time_limit: float = DEFAULT_TIME_LIMIT_SECONDS
+
+    @property
+    def devices(self) -> bool:
+        return bool(self.cards or self.machine)
+
+    @property
+    def only_emulated(self) -> bool:
+        return self.emulator or bool(self.machine)
+
+
+def needs_of(item: pytest.Item) -> Needs:
+    """A case's markers add to its function's, and those to its file's."""
+    marks = [mark for node in item.listchain() for mark in node.own_markers]
+    values: dict[str, Any] = {"features": ()}
+    for mark in marks:
+        if mark.name == "needs":
+            given = dict(mark.kwargs)
+            if mark.args or set(given) - {"cards", "feature", "or_host", "emulator", "gauge"}:
+                raise UserError(f"{item.nodeid}: the marker is {MARKERS[0].partition(':')[0]}")
+            if "feature" in given:
+                values["features"] += (given.pop("feature"),)
+            values.update(given)
+        elif mark.name in ("machine", "time_limit"):
+            if len(mark.args) != 1:
+                raise UserError(f"{item.nodeid}: the marker {mark.name} takes one value")
+            values[mark.name] = mark.args[0]
+        elif mark.name in ("about_having_none", "placement_only", "quiet", "spawn", "waits"):
+            values[mark.name] = True
+    return Needs(**values)
+
+
+def marker_values(item: pytest.Item, name: str) -> list[str]:
+    return list(dict.fromkeys(value for mark in item.iter_markers(name) for value in mark.args))

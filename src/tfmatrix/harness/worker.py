@@ -1,0 +1,132 @@
+"""Runs each case in a process of its own, and reports its result to pytest as plain data."""
+
+from __future__ import annotations
+
+import os
+import shutil
+import time
+from contextlib import ExitStack
+from dataclasses import asdict
+from itertools import count
+from typing import Any
+
+import pytest
+
+from tfmatrix.errors import UserError
+from tfmatrix.harness.attempt import read_attempt
+from tfmatrix.harness.collection import rule_of
+from tfmatrix.harness.isolation import Isolation
+from tfmatrix.harness.job import BrokenSetUp, Job
+from tfmatrix.harness.needs import Needs, marker_values, needs_of
+from tfmatrix.harness.routing import Route, lacking_in_real_cards, routes, why_not_applicable
+from tfmatrix.harness.setting import REAL, Setting
+from tfmatrix.results import verdict
+from tfmatrix.results.expectations import Expectations, ids_of
+from tfmatrix.results.normalise import private
+from tfmatrix.results.record import (
+    ERROR,
+    FAILED,
+    FAILS_THE_RUN,
+    FLAKY,
+    HOST,
+    NOT_APPLICABLE,
+    NOT_RUN,
+    PASSED,
+    Result,
+)
+from tfmatrix.storage import cache_folder, exclusive
+
+# With less than this free, a log or a trace may have lost its end.
+_FULL_DISK_BYTES = 1 << 20
+
+
+class Worker:
+    def __init__(self, config: pytest.Config, setting: Setting) -> None:
+        self._setting = setting
+        self._backend = setting.load_backend()
+        self._expectations = Expectations(setting.plan.expectations, setting.plan.undecided)
+        invocation = config.invocation_params
+        self._isolation = Isolation(setting, list(map(str, invocation.args)), invocation.dir)
+        self._numbers = count()
+        # Why no further rule can run, and whether that is the install's fault.
+        self._stop: dict[str, Any] = {}
+        self._deselected = False
+        config.add_cleanup(self._isolation.close)
+
+    def pytest_deselected(self, items: list[pytest.Item]) -> None:
+        self._deselected = self._deselected or bool(items)
+
+    @pytest.hookimpl(tryfirst=True)
+    def pytest_runtest_protocol(self, item: pytest.Item) -> bool:
+        if self._stop:
+            return True
+        item.ihook.pytest_runtest_logstart(nodeid=item.nodeid, location=item.location)
+        try:
+            result = self._decide(item)
+        except UserError as error:
+            result = Result(item.nodeid, ERROR, HOST, message=str(error))
+        except (BrokenSetUp, OSError) as error:
+            result = Result(item.nodeid, ERROR, HOST, message=private(str(error)))
+            self._stop = {"why": result.message, "install": isinstance(error, BrokenSetUp)}
+        for phase in ("setup", "call", "teardown"):
+            item.ihook.pytest_runtest_logreport(report=self._report(item, phase, result))
+        item.ihook.pytest_runtest_logfinish(nodeid=item.nodeid, location=item.location)
+        return True
+
+    def _decide(self, item: pytest.Item) -> Result:
+        needs = needs_of(item)
+        reason = why_not_applicable(needs, self._backend)
+        if reason:
+            return Result(item.nodeid, NOT_APPLICABLE, HOST, message=reason)
+        lacks = lacking_in_real_cards(needs, self._backend, self._setting)
+        result = Result(item.nodeid, NOT_RUN, HOST, lacks=lacks)
+        for route in routes(needs, self._backend, self._setting):
+            result = self._decide_on(route, item, needs)
+            if result.status != NOT_RUN:
+                break
+        return result
+
+    def _decide_on(self, route: Route, item: pytest.Item, needs: Needs) -> Result:
+        ids = ids_of(item.nodeid, marker_values(item, "alias"))
+        expected = self._expectations.of(ids, route.evidence, route.driver_version)
+        result = verdict.judge(self._attempt(item, needs, route, expected.answers), expected)
+        if result.status == FAILED and not expected.issue:
+            return verdict.after_rerun(result, self._attempt(item, needs, route, expected.answers))
+        return result
+
+    def _attempt(self, item: pytest.Item, needs: Needs, route: Route, answers: list[Any]) -> Result:
+        folder = self._setting.scratch / f"job-{os.getpid()}-{next(self._numbers)}"
+        job = Job(item.nodeid, item.path, folder, needs, route, answers)
+        self._isolation.prepare(job)
+        with ExitStack() as stack:
+            stack.callback(shutil.rmtree, folder, ignore_errors=True)
+            if route.driver == REAL:
+                # By default TensorFlow takes nearly all of a card, so any rule starves the others.
+                stack.enter_context(exclusive(cache_folder("locks") / "real-cards"))
+            started = time.perf_counter()
+            job.save()
+            ending = self._isolation.run(job)
+            if shutil.disk_usage(str(folder)).free < _FULL_DISK_BYTES:
+                raise OSError("the disk that holds temporary files is full")
+            result = read_attempt(job, ending)
+            result.duration = round(time.perf_counter() - started, 4)
+            return result
+
+    def _report(self, item: pytest.Item, phase: Any, result: Result) -> pytest.TestReport:
+        report = pytest.TestReport(item.nodeid, item.location, {}, "passed", None, phase)
+        if phase != "call":
+            return report
+        report.duration = result.duration
+        why = result.message or result.reason or f"lacks {result.lacks}"
+        if result.status in FAILS_THE_RUN:
+            report.outcome, report.longrepr = "failed", result.traceback + why
+        elif result.status not in (PASSED, FLAKY):
+            report.outcome, report.longrepr = "skipped", (item.location[0], 0, why)
+        vars(report)["tfmatrix"] = {
+            "result": asdict(result),
+            "rule": asdict(rule_of(item)),
+            "device_rule": needs_of(item).devices,
+            "deselected": self._deselected,
+            "stop": self._stop,
+        }
+        return report
