@@ -115,3 +115,37 @@ machines:
 
   eight-identical:
     cards: [*turing, *turing, *turing, *turing, *turing, *turing, *turing, *turing]
+
+  # The rest are for rules about one odd card or driver.
+  old-card-first:
+    cards:
+      - &kepler {name: NVIDIA GeForce GTX 680, memory_mib: 2048, capability: "3.0", multiprocessors: 8}
+      - *turing
+  old-card-last:
+    cards: [*turing, *kepler]
+  small-card-first:
+    cards:
+      - &small {name: NVIDIA Quadro P620, memory_mib: 2048, capability: "6.1", multiprocessors: 4}
+      - *turing
+  small-card-last:
+    cards: [*turing, *small]
+  fast-card-in-a-later-slot:
+    cards:
+      - {<<: *ampere, bus_id: "0000:65:00.0"}
+      - {<<: *turing, bus_id: "0000:17:00.0"}
+  no-peer-access:
+    cards: [{<<: *ampere, peer_access: false}, {<<: *turing, peer_access: false}]
+  no-virtual-memory:
+    cards: [{<<: *turing, virtual_memory: false}]
+  no-nvml:
+    driver: {nvml: false}
+    cards: [*turing]
+  amd-only:
+    cards: [{name: AMD Radeon RX 5700 XT, vendor: amd, memory_mib: 1024}]
+  software-adapter-only:
+    cards:
+      - &warp {name: Microsoft Basic Render Driver, vendor: microsoft, memory_mib: 256, software: true}
+  software-adapter-last:
+    cards: [*turing, *warp]
+  broken-adapter-first:
+    cards: [{<<: *volta, unusable: true}, *turing]

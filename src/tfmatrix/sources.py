@@ -4,9 +4,8 @@ GPU_GUIDE = "https://www.tensorflow.org/guide/gpu"
 DISTRIBUTED_GUIDE = "https://www.tensorflow.org/guide/distributed_training"
 DIRECTML_FAQ = "https://learn.microsoft.com/en-us/windows/ai/directml/gpu-faq"
 CUDA_GUIDE = "https://docs.nvidia.com/cuda/cuda-c-programming-guide/index.html#env-vars"
-CONFIG_PROTO = (
-    "https://github.com/tensorflow/tensorflow/blob/master/tensorflow/core/protobuf/config.proto"
-)
+TENSORFLOW_CORE = "https://github.com/tensorflow/tensorflow/blob/master/tensorflow/core"
+CONFIG_PROTO = f"{TENSORFLOW_CORE}/protobuf/config.proto"
 
 
 def api_page(name: str) -> str:

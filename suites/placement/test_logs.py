@@ -1,0 +1,80 @@
+"""Placement logs."""
+
+import pytest
+
+from tfmatrix.api import add, matmul, sources
+
+pytestmark = [
+    pytest.mark.needs(cards=2, or_host=True),
+    pytest.mark.quiet,
+    pytest.mark.source(sources.api_page("tf.debugging.set_log_device_placement")),
+]
+TASK = "/job:localhost/replica:0/task:0"
+
+
+def multiply(tf, device=None):
+    with tf.device(device):
+        return tf.matmul(*(tf.constant(each, tf.float32) for each in matmul.inputs))
+
+
+@pytest.mark.source(sources.DIRECTML_FAQ, sources.GPU_GUIDE)
+def test_an_eager_op_logs_its_device(backend, tf):
+    """With logging on from the start, tf.add says which device it is executed in."""
+    tf.debugging.set_log_device_placement(True)
+    with tf.device(backend.device(1)):
+        total = tf.add(*(tf.constant(each, tf.float32) for each in add.inputs))
+
+    backend.check_value(total, add.expected)
+    assert backend.log_lines(r"Executing op Add(?:V2)? in device (\S+)") == [
+        f"{TASK}/device:{backend.placed_as(1)}"
+    ]
+
+
+@pytest.mark.source(sources.GPU_GUIDE)
+def test_a_session_logs_each_nodes_device(backend, tf):
+    """log_device_placement prints each node with the device that then runs it."""
+    config = tf.compat.v1.ConfigProto(log_device_placement=True)
+    run = backend.run(matmul, on=backend.device(1), mode="session", config=config)
+
+    assert run.card == backend.cards[1]
+    assert f"MatMul: (MatMul): {TASK}/device:{run.device}" in backend.printed()
+
+
+def test_a_function_logs_each_nodes_device(backend, tf):
+    """With logging on, a tf.function prints its nodes with the device that then runs them."""
+    tf.debugging.set_log_device_placement(True)
+    run = backend.run(matmul, on=backend.device(1), mode="function")
+
+    assert run.card == backend.cards[1]
+    assert f"MatMul: (MatMul): {TASK}/device:{run.device}" in backend.printed() + backend.log()
+
+
+@pytest.mark.needs(or_host=False)
+def test_a_session_logs_which_card_each_device_is(backend, tf):
+    """The "Device mapping" of a Session has a line for each device."""
+    config = tf.compat.v1.ConfigProto(log_device_placement=True)
+    tf.compat.v1.Session(graph=tf.Graph(), config=config).close()
+
+    mapping = (backend.printed() + backend.log()).partition("Device mapping:")[2]
+    for index in range(2):
+        assert f"{TASK}/device:{backend.placed_as(index)} ->" in mapping
+
+
+def test_nothing_is_logged_unless_asked(backend, tf):
+    """Placement logging is off by default."""
+    backend.check_value(multiply(tf), matmul.expected)
+
+    assert backend.log_lines(r"Executing op \S+") == []
+
+
+@pytest.mark.source(sources.issue(53424), sources.issue(24686))
+def test_logging_that_is_asked_for_late_is_not_lost_in_silence(backend, tf):
+    """Logging that is switched on after the first op works, or is refused."""
+    multiply(tf)
+    try:
+        tf.debugging.set_log_device_placement(True)
+    except RuntimeError as error:
+        assert "at program startup" in backend.observe("error", str(error))
+    else:
+        multiply(tf, "/CPU:0")
+        assert backend.log_lines(r"Executing op \S*MatMul"), "it was accepted, and logs nothing"

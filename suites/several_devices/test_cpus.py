@@ -1,0 +1,137 @@
+"""Several CPU devices, and the threads that serve them."""
+
+import threading
+
+import pytest
+
+from tfmatrix.api import matmul, ops_in, short_name, sources
+
+SEVERAL_CORES = "https://stackoverflow.com/questions/52507748"
+pytestmark = pytest.mark.source(SEVERAL_CORES)
+
+
+def two_products(tf, make_input):
+    """Runs a product on each of two CPU devices, and returns the run's metadata."""
+    v1 = tf.compat.v1
+    with tf.Graph().as_default():
+        feeds, products = {}, []
+        for index in range(2):
+            matrix = make_input(feeds, index)
+            with tf.device(f"/cpu:{index}"):
+                products.append(tf.matmul(matrix, matrix, name=f"product{index}"))
+        options = v1.RunOptions(trace_level=v1.RunOptions.FULL_TRACE, output_partition_graphs=True)
+        metadata = v1.RunMetadata()
+        with v1.Session(config=v1.ConfigProto(device_count={"CPU": 2})) as session:
+            session.run(products, feeds, options, metadata)
+    return metadata
+
+
+def placeholders(tf):
+    def make(feeds, index):
+        placeholder = tf.compat.v1.placeholder(tf.float32, [2, 2])
+        feeds[placeholder] = [[index, 1], [2, 3]]
+        return placeholder
+
+    return make
+
+
+@pytest.mark.source(sources.CONFIG_PROTO)
+def test_device_count_makes_cpu_devices(backend, tf):
+    """device_count gives a Session that many CPU devices, and an op runs on the one it names."""
+    config = tf.compat.v1.ConfigProto(device_count={"CPU": 20})
+
+    assert backend.run(matmul, "/cpu:19", "session", soft=False, config=config).device == "CPU:19"
+
+
+@pytest.mark.source(sources.api_page("tf.config.set_logical_device_configuration"))
+def test_the_cpu_can_be_split_into_logical_devices(backend, tf, eager_or_function):
+    """An op runs on the logical CPU that it names."""
+    experimental = tf.config.experimental
+    (cpu,) = experimental.list_physical_devices("CPU")
+    experimental.set_virtual_device_configuration(
+        cpu, [experimental.VirtualDeviceConfiguration()] * 2
+    )
+
+    assert backend.run(matmul, "/CPU:1", eager_or_function, soft=False).device == "CPU:1"
+
+
+def test_a_session_needs_a_cpu(backend, tf):
+    """A device_count of no CPU is an error that says so."""
+    config = tf.compat.v1.ConfigProto(device_count={"CPU": 0})
+
+    with backend.raises(tf.errors.NotFoundError, "No CPU devices are available"):
+        backend.run(matmul, mode="session", config=config)
+
+
+def test_step_stats_show_each_op_under_its_device(backend, tf):
+    """A full trace has an entry for each CPU device, with the ops that ran there."""
+    stats = two_products(tf, placeholders(tf)).step_stats.dev_stats
+    ran = {
+        node.node_name: short_name(device.device)
+        for device in stats
+        for node in device.node_stats
+        if node.node_name in ("product0", "product1") and "device:" in device.device
+    }
+
+    assert backend.observe("placed", ran) == {"product0": "CPU:0", "product1": "CPU:1"}
+
+
+@pytest.mark.source(sources.issue(22619), sources.issue(12255))
+def test_products_of_constants_are_folded_away(backend, tf):
+    """A product of constants is worked out beforehand, so no device runs it."""
+    metadata = two_products(tf, lambda _, index: tf.ones([2, 2]) * (index + 1))
+    ops = ops_in(metadata.partition_graphs)
+
+    assert "Const" in ops
+    assert backend.observe("placed", ops.get("MatMul", [])) == []
+
+
+@pytest.mark.source(sources.issue(22619))
+def test_products_of_placeholders_run_on_their_devices(backend, tf):
+    """With placeholders as inputs, each CPU device runs its own product."""
+    ops = ops_in(two_products(tf, placeholders(tf)).partition_graphs)
+
+    assert backend.observe("placed", ops["MatMul"]) == ["CPU:0", "CPU:1"]
+
+
+@pytest.mark.parametrize(("threads", "meet"), [(1, False), (2, True)], ids=["one", "two"])
+@pytest.mark.source(sources.CONFIG_PROTO)
+def test_ops_run_at_once_only_with_threads_for_them(backend, tf, threads, meet):
+    """Ops on two CPU devices overlap with two inter-op threads, and take turns with one."""
+    v1 = tf.compat.v1
+    both_running = threading.Barrier(2)
+
+    def wait_for_the_other():
+        try:
+            # Waiting long costs nothing where the other op will come.
+            both_running.wait(60 if meet else 0.3)
+        except threading.BrokenBarrierError:
+            return False
+        return True
+
+    config = v1.ConfigProto(device_count={"CPU": 2}, inter_op_parallelism_threads=threads)
+    with tf.Graph().as_default(), v1.Session(config=config) as session:
+        waits = []
+        for index in range(2):
+            with tf.device(f"/cpu:{index}"):
+                waits.append(v1.py_func(wait_for_the_other, [], tf.bool))
+        met = [bool(each) for each in session.run(waits)]
+
+    assert backend.observe("value", met) == [meet, meet]
+
+
+@pytest.mark.source(sources.api_page("tf.config.threading.set_inter_op_parallelism_threads"))
+def test_a_function_has_the_threads_that_were_set(backend, tf):
+    """With six inter-op threads, six ops of a tf.function run at once, whatever the cores."""
+    tf.config.threading.set_inter_op_parallelism_threads(6)
+    all_running = threading.Barrier(6)
+
+    def wait_for_the_others(_):
+        return all_running.wait(20) >= 0
+
+    @tf.function(autograph=False)
+    def six_waits():
+        attributes = {"Tout": tf.bool, "stateful": False}
+        return [tf.compat.v1.py_func(wait_for_the_others, [n], **attributes) for n in range(6)]
+
+    assert [bool(each) for each in six_waits()] == [True] * 6

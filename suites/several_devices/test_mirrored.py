@@ -1,0 +1,144 @@
+"""MirroredStrategy, on two cards or, for a build with no accelerator, on two logical CPUs."""
+
+import numpy
+import pytest
+
+from tfmatrix.api import short_name, sources
+
+pytestmark = [
+    pytest.mark.needs(cards=2, or_host=True),
+    pytest.mark.quiet,
+    pytest.mark.source(sources.DISTRIBUTED_GUIDE),
+]
+REDUCTIONS = ["default", "ReductionToOneDevice", "HierarchicalCopyAllReduce"]
+NCCL = pytest.param("NcclAllReduce", marks=pytest.mark.needs(feature="cuda"))
+
+
+def two_devices(backend):
+    if backend.has_devices:
+        return [backend.placed_as(0), backend.placed_as(1)]
+    experimental = backend.tf.config.experimental
+    (cpu,) = experimental.list_physical_devices("CPU")
+    halves = [experimental.VirtualDeviceConfiguration()] * 2
+    experimental.set_virtual_device_configuration(cpu, halves)
+    return ["CPU:0", "CPU:1"]
+
+
+def mirrored(tf, devices, reduction="default"):
+    operations = None if reduction == "default" else getattr(tf.distribute, reduction)()
+    return tf.distribute.MirroredStrategy([f"/{each}" for each in devices], operations)
+
+
+def all_reduce(tf, strategy):
+    """Each replica's view of the sum of [1, 2] on the first and [2, 4] on the second."""
+
+    def step():
+        replica = tf.distribute.get_replica_context()
+        scale = tf.cast(replica.replica_id_in_sync_group + 1, tf.float32)
+        return replica.all_reduce(tf.distribute.ReduceOp.SUM, scale * tf.constant([1.0, 2.0]))
+
+    run = getattr(strategy, "run", None) or strategy.experimental_run_v2
+    return strategy.experimental_local_results(tf.function(lambda: run(step), autograph=False)())
+
+
+def linear_model(tf, initializer="zeros"):
+    inputs = tf.keras.layers.Input(shape=(2,))
+    outputs = tf.keras.layers.Dense(1, kernel_initializer=initializer)(inputs)
+    model = tf.keras.models.Model(inputs=inputs, outputs=outputs)
+    model.compile(optimizer=tf.keras.optimizers.SGD(0.125), loss="mse")
+    return model
+
+
+def rows(count):
+    inputs = numpy.arange(2 * count, dtype="float32").reshape(count, 2) / count
+    return inputs, inputs.sum(axis=1, keepdims=True) + 1
+
+
+@pytest.mark.source(sources.GPU_GUIDE)
+def test_by_default_there_is_a_replica_on_each_card(backend, tf):
+    """MirroredStrategy() takes every card, or the CPU where there is none."""
+    devices = tf.distribute.MirroredStrategy().extended.worker_devices
+    expected = sorted({backend.placed_as(0), backend.placed_as(1)})
+
+    assert backend.observe("placed", [short_name(each) for each in devices]) == expected
+
+
+@pytest.mark.source(sources.GPU_GUIDE)
+def test_a_keras_model_has_its_weights_on_each_device(backend, tf):
+    """A model that is built in the strategy's scope has equal copies of a weight on each device."""
+    devices = two_devices(backend)
+    strategy = mirrored(tf, devices)
+    with strategy.scope():
+        weight = linear_model(tf, "glorot_uniform").weights[0]
+    # Keras 3 wraps the variable.
+    variable = weight if callable(weight.value) else weight.value
+    copies = strategy.experimental_local_results(variable)
+
+    assert backend.observe("placed", [short_name(each.device) for each in copies]) == devices
+    backend.check_value(copies[1].numpy(), copies[0].numpy())
+
+
+@pytest.mark.parametrize("reduction", [*REDUCTIONS, NCCL])
+@pytest.mark.source(sources.issue(33656), sources.issue(28372), sources.issue(44281))
+def test_an_all_reduce_gives_each_replica_the_sum(backend, tf, reduction):
+    """Each cross-device reduction, and above all the default one, adds up the replicas."""
+    devices = two_devices(backend)
+
+    sums = all_reduce(tf, mirrored(tf, devices, reduction))
+
+    backend.check_value([each.numpy() for each in sums], [[3, 6], [3, 6]])
+
+
+@pytest.mark.parametrize("reduction", [*REDUCTIONS, NCCL])
+@pytest.mark.source(sources.issue(33656))
+def test_training_on_two_devices_takes_the_right_step(backend, tf, reduction):
+    """One step of Keras fit over two replicas moves the weights by the whole batch's gradient."""
+    inputs, targets = rows(4)
+    with mirrored(tf, two_devices(backend), reduction).scope():
+        model = linear_model(tf)
+
+    history = model.fit(inputs, targets, batch_size=4, shuffle=False, verbose=0).history
+
+    backend.check_value(history["loss"], [numpy.mean(targets**2)])
+    backend.check_value(model.get_weights()[0], 0.125 * 2 * inputs.T @ targets / 4)
+    if backend.driver.traced:
+        assert backend.driver.cards_with("launch") == backend.cards
+
+
+@pytest.mark.source(
+    sources.issue(19891, "keras-team/keras"), sources.issue(21467, "keras-team/keras")
+)
+def test_a_loss_does_not_depend_on_the_number_of_replicas(backend, tf):
+    """A batch that does not split evenly has the same loss on two devices as on one."""
+    inputs, targets = rows(5)
+    with mirrored(tf, two_devices(backend), "ReductionToOneDevice").scope():
+        model = linear_model(tf)
+
+    loss = model.evaluate(inputs, targets, batch_size=5, verbose=0)
+
+    backend.check_value(round(float(loss), 3), round(float(numpy.mean(targets**2)), 3))
+
+
+@pytest.mark.needs(cards=0)
+@pytest.mark.source(sources.issue(33656))
+def test_nccl_without_its_kernel_is_an_error_that_names_it(backend, tf):
+    """NcclAllReduce on devices that have no NCCL raises an error that names the op."""
+    strategy = mirrored(tf, two_devices(backend), "NcclAllReduce")
+
+    with backend.raises(tf.errors.InvalidArgumentError, "No OpKernel ... 'NcclAllReduce'"):
+        all_reduce(tf, strategy)
+
+
+@pytest.mark.needs(cards=0)
+@pytest.mark.waits
+@pytest.mark.time_limit(8)
+def test_an_all_reduce_on_absent_cards_ends(backend, tf):
+    """A strategy over cards that do not exist gives the sum or raises; it does not hang."""
+    absent = [f"{backend.device_type}:0", f"{backend.device_type}:1"]
+    try:
+        sums = all_reduce(tf, mirrored(tf, absent))
+    except (tf.errors.InvalidArgumentError, RuntimeError, ValueError) as error:
+        backend.observe("error", type(error).__name__)
+        assert backend.device_type in str(error) or "Nccl" in str(error)
+    else:
+        backend.check_value([each.numpy() for each in sums], [[3, 6], [3, 6]])

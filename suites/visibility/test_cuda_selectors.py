@@ -1,0 +1,62 @@
+"""The ways of naming a card that only CUDA has."""
+
+import pytest
+
+from tfmatrix.api import sources
+
+pytestmark = [pytest.mark.needs(feature="cuda"), pytest.mark.source(sources.CUDA_GUIDE)]
+
+
+@pytest.mark.needs(cards=2)
+@pytest.mark.source(sources.issue(156, "FenTechSolutions/CausalDiscoveryToolbox"))
+def test_uuids_order_the_cards(backend, mode):
+    """Cards can be listed by UUID, as schedulers do."""
+    first, second = backend.cards
+    backend.set_visibility(f"{second.uuid},{first.uuid}")
+
+    assert backend.lineup(mode) == [second, first]
+
+
+@pytest.mark.needs(cards=2, emulator=True)
+def test_the_start_of_a_uuid_is_enough(backend):
+    """A UUID may be cut short, as long as it names one card."""
+    backend.set_visibility(backend.cards[1].uuid[:12])
+
+    assert backend.lineup() == backend.cards[1:]
+
+
+@pytest.mark.needs(cards=2)
+def test_an_unknown_uuid_ends_the_list(backend):
+    """The cards before a UUID that no card has are visible, and those after it are not."""
+    first, second = backend.cards
+    backend.set_visibility(f"{second.uuid},GPU-00000000-0000-0000-0000-000000000000,{first.uuid}")
+
+    assert backend.lineup() == [second]
+
+
+@pytest.mark.machine("fast-card-in-a-later-slot")
+@pytest.mark.source(sources.issue(32881), sources.issue(5480), sources.issue(152))
+def test_bus_order_agrees_with_nvidia_smi(backend, mode, monkeypatch):
+    """With CUDA_DEVICE_ORDER=PCI_BUS_ID, devices are in the order of their slots."""
+    monkeypatch.setenv("CUDA_DEVICE_ORDER", "PCI_BUS_ID")
+
+    assert backend.lineup(mode) == sorted(backend.cards, key=lambda card: card.bus_id)
+
+
+@pytest.mark.machine("fast-card-in-a-later-slot")
+@pytest.mark.source(sources.issue(32881))
+def test_the_fastest_card_is_first_by_default(backend):
+    """Without CUDA_DEVICE_ORDER, index 0 is the fastest card, whichever slot it is in."""
+    backend.set_visibility("0")
+
+    assert backend.lineup() == [max(backend.cards, key=lambda card: card.multiprocessors)]
+
+
+@pytest.mark.machine("fast-card-in-a-later-slot")
+@pytest.mark.source(sources.issue(32881))
+def test_indices_count_in_the_chosen_order(backend, monkeypatch):
+    """An index in the variable counts in the order that CUDA_DEVICE_ORDER sets."""
+    monkeypatch.setenv("CUDA_DEVICE_ORDER", "PCI_BUS_ID")
+    backend.set_visibility("0")
+
+    assert backend.lineup() == [min(backend.cards, key=lambda card: card.bus_id)]

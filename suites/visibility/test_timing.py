@@ -1,0 +1,36 @@
+"""When the visibility variable is read."""
+
+import pytest
+
+from tfmatrix.api import sources
+
+pytestmark = pytest.mark.needs(cards=2, or_host=True)
+
+
+@pytest.mark.spawn
+@pytest.mark.source(sources.DIRECTML_FAQ, sources.plugin_issue(258), sources.issue(16284))
+def test_the_variable_can_be_set_from_python_before_import(backend):
+    """A value put into os.environ before `import tensorflow` takes effect."""
+    backend.set_visibility("1")
+    backend.import_tensorflow()
+
+    assert backend.lineup() == backend.present(backend.cards[1])
+
+
+@pytest.mark.spawn
+@pytest.mark.source(sources.plugin_issue(258))
+def test_the_variable_can_be_set_after_import(backend):
+    """The variable is read at the first use of a device, unless the backend loads on import."""
+    backend.import_tensorflow()
+    backend.set_visibility("1")
+
+    assert backend.lineup() == backend.present(*(backend.cards[i] for i in backend.answer([1])))
+
+
+@pytest.mark.source(sources.CUDA_GUIDE)
+def test_the_variable_is_not_read_again(backend):
+    """Once devices have been listed, a new value changes nothing."""
+    backend.physical_devices()
+    backend.set_visibility("1")
+
+    assert backend.lineup() == backend.present(*backend.cards)
