@@ -1,1 +1,1 @@
-"""Which ops run where: the kernel census and the check of a model."""
+"""Which ops run where: a build's kernels, a model's placement, and a script's."""

@@ -1,0 +1,56 @@
+"""`tfmatrix doctor [--python PATH]`."""
+
+from __future__ import annotations
+
+import argparse
+import os
+import shutil
+import sys
+from pathlib import Path
+
+from tfmatrix.envs.doctor import TIME_LIMIT_SECONDS, diagnose
+from tfmatrix.errors import UserError
+from tfmatrix.storage import progress
+
+_IN_AN_ENVIRONMENT = ("bin/python", "Scripts/python.exe", "python.exe")
+_LONGEST_SECONDS = 86_400
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument(
+        "--python",
+        metavar="PATH",
+        help="an interpreter, or the folder of an environment (default: `python` on PATH)",
+    )
+    parser.add_argument(
+        "--timeout",
+        type=float,
+        default=TIME_LIMIT_SECONDS,
+        metavar="SECONDS",
+        help="when to call it a hang (default: %(default)s)",
+    )
+    parser.epilog = "Exits 1 if it finds a problem."
+
+
+def run(arguments: argparse.Namespace) -> int:
+    if not 0 < arguments.timeout <= _LONGEST_SECONDS:
+        raise UserError(f"--timeout takes a number of seconds above 0, up to {_LONGEST_SECONDS}")
+    python = _interpreter(arguments.python)
+    progress(f"examining {python}")
+    diagnosis = diagnose(python, os.environ, arguments.timeout)
+    print(diagnosis.text())
+    return 1 if diagnosis.problems else 0
+
+
+def _interpreter(given: str | None) -> Path:
+    if given is None:
+        return Path(shutil.which("python") or shutil.which("python3") or sys.executable)
+    # Links are not resolved: that would lead out of a virtual environment.
+    path = Path(given).expanduser().absolute()
+    for candidate in (path, *(path / name for name in _IN_AN_ENVIRONMENT)):
+        if candidate.is_file():
+            return candidate
+    found = shutil.which(given)
+    if not found:
+        raise UserError(f"{given} is neither a Python nor the folder of an environment")
+    return Path(found)

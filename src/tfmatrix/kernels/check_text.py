@@ -1,0 +1,72 @@
+"""The check of a model, for a terminal."""
+
+from __future__ import annotations
+
+from collections import Counter
+from typing import Iterator, Sequence
+
+from tfmatrix.kernels import verdicts
+from tfmatrix.kernels.text import op_label, wrapped
+from tfmatrix.kernels.verdicts import Group, Outcome
+from tfmatrix.report.text import counted, inert, one_line
+
+_NODES_SHOWN = 4
+_HEADINGS = {
+    verdicts.UNKNOWN_OP: "Unknown to the build",
+    verdicts.CANNOT_RUN: "Cannot run",
+    verdicts.FALLBACK: "Falls back to the CPU",
+    verdicts.CPU: "On the CPU",
+    verdicts.COMPILED: "Compiled by XLA, and not judged",
+    verdicts.HOST_MEMORY: "On the accelerator, but in host memory",
+    verdicts.ACCELERATOR: "On the accelerator",
+}
+_IN_DETAIL = (verdicts.UNKNOWN_OP, verdicts.CANNOT_RUN, verdicts.FALLBACK)
+
+
+def check_text(outcomes: Sequence[Outcome]) -> str:
+    return inert("\n\n".join("\n".join(_lines(outcome)) for outcome in outcomes)) + "\n"
+
+
+def _lines(outcome: Outcome) -> Iterator[str]:
+    yield f"{outcome.env} ({outcome.evidence}): {_conclusion(outcome)}"
+    if outcome.entry_points:
+        yield from wrapped("Followed: " + ", ".join(outcome.entry_points), 2)
+    for note in outcome.notes:
+        yield from wrapped(note, 2)
+    for verdict, heading in _HEADINGS.items():
+        groups = [group for group in outcome.groups if group.verdict == verdict]
+        if groups:
+            yield f"  {heading}: {counted(outcome.count(verdict), 'node')}"
+        plain: Counter[str] = Counter()
+        for group in groups:
+            if verdict in _IN_DETAIL or group.strict_error:
+                yield from _details(group)
+            else:
+                plain[group.op] += len(group.nodes)
+        reasons = {group.reason for group in groups if verdict == verdicts.CPU and group.reason}
+        tally = ", ".join(f"{op} {count:,}" for op, count in plain.most_common())
+        yield from wrapped(f"{tally} ({'; '.join(sorted(reasons))})" if reasons else tally, 4)
+
+
+def _conclusion(outcome: Outcome) -> str:
+    if not outcome.runs:
+        return "the model cannot run"
+    parts = ["the model can be placed"]
+    if outcome.device_type:
+        parts.append(f"{counted(outcome.count(verdicts.FALLBACK), 'fallback')} to the CPU")
+    if outcome.strict_failures:
+        parts.append(f"{counted(outcome.strict_failures, 'failure')} under strict placement")
+    return "; ".join(parts)
+
+
+def _details(group: Group) -> Iterator[str]:
+    yield f"    {one_line(op_label(group.op, group.dtype))}: {one_line(group.reason or 'placed')}"
+    for name in group.nodes[:_NODES_SHOWN]:
+        partner = group.colocated_with.get(name)
+        yield f"      {one_line(name)}" + (f", with {one_line(partner)}" if partner else "")
+    if len(group.nodes) > _NODES_SHOWN:
+        yield f"      and {len(group.nodes) - _NODES_SHOWN:,} more; --format json lists all"
+    if group.error:
+        yield from wrapped(f"error: {group.error}", 6)
+    if group.strict_error:
+        yield from wrapped(f"strict: {group.strict_error}", 6)

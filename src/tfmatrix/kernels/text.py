@@ -1,0 +1,25 @@
+"""What the texts of this package share."""
+
+from __future__ import annotations
+
+import textwrap
+
+from tfmatrix.kernels.states import NO_DTYPE
+
+_WIDTH = 100
+
+
+def wrapped(text: str, indent: int, label: str = "") -> list[str]:
+    """Lines of which the later ones hang below the first, or below the end of its label."""
+    return textwrap.wrap(
+        text,
+        _WIDTH,
+        initial_indent=" " * indent + label,
+        subsequent_indent=" " * (indent + (len(label) or 2)),
+        break_long_words=False,
+        break_on_hyphens=False,
+    )
+
+
+def op_label(op: str, dtype: str) -> str:
+    return op if dtype == NO_DTYPE else f"{op} ({dtype})"
