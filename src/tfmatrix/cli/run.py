@@ -13,9 +13,10 @@ from pathlib import Path
 from tfmatrix.cli.options import add_matrix_options, chosen_matrix, chosen_rows
 from tfmatrix.emulation.build import build_emulator
 from tfmatrix.envs.creation import STOPPED, install, run_tox
+from tfmatrix.envs.unmade import harness_options
 from tfmatrix.errors import UserError
 from tfmatrix.matrix.expectations import expectation_files, read_expectations
-from tfmatrix.matrix.model import Row
+from tfmatrix.matrix.model import CANDIDATES_VARIABLE, Row
 from tfmatrix.matrix.reading import Matrix
 from tfmatrix.matrix.requirements import (
     local_wheels,
@@ -69,26 +70,29 @@ def run(arguments: argparse.Namespace) -> int:
             )
         return _prepare(matrix, rows, bool(candidates))
 
-    for_pytest = [f"--candidate={package_name(candidate)}" for candidate in candidates]
+    for_pytest = [f"--candidate={name}" for name in _changed_packages(matrix, rows)]
     for_pytest += [f"--label={arguments.label}"] if arguments.label else []
     for_pytest += [f"--results={arguments.results}"] if arguments.results else []
     for_pytest += arguments.rest
-    results = _results_folder(for_pytest)
+    os.environ[CANDIDATES_VARIABLE] = json.dumps(arguments.candidates)
+    results = harness_options(for_pytest).results
     with tempfile.TemporaryDirectory(prefix="tfmatrix-") as folder:
         baseline = arguments.baseline and _keep_baseline(arguments.baseline, rows, Path(folder))
         before = {row.name: _record_state(results, row.name) for row in rows}
         status = run_tox(matrix, rows, ["--", *for_pytest], bool(candidates))
         if status in STOPPED:
             return status
-        ran = [name for name, state in before.items() if _record_state(results, name) != state]
-        if baseline and ran:
+        recorded = [name for name, state in before.items() if _record_state(results, name) != state]
+        if baseline and recorded:
             from tfmatrix.cli.diff import show_diff
 
             print()
-            status = show_diff(baseline, results, ran) or status
-    missing = [name for name in before if name not in ran]
-    if missing and (status or baseline):
-        raise UserError(f"the suite did not run in {', '.join(missing)}; see above")
+            status = show_diff(baseline, results, recorded) or status
+    # Without a failure or a baseline, pytest was only asked to list or explain something.
+    if status or baseline:
+        idle = [name for name in before if name not in recorded or not _has_results(results, name)]
+        if idle:
+            raise UserError(f"no rule ran in {', '.join(idle)}; see above")
     return int(status != 0)
 
 
@@ -101,6 +105,11 @@ def _candidates(arguments: argparse.Namespace) -> list[str]:
         raise UserError(f"--with: {error}") from None
 
 
+def _changed_packages(matrix: Matrix, rows: Sequence[Row]) -> list[str]:
+    changed = [set(row.packages) ^ set(matrix.rows[row.name].packages) for row in rows]
+    return sorted({package_name(text) for texts in changed for text in texts})
+
+
 def _prepare(matrix: Matrix, rows: Sequence[Row], candidates: bool) -> int:
     install(matrix, rows, candidates)
     for row in rows:
@@ -109,13 +118,6 @@ def _prepare(matrix: Matrix, rows: Sequence[Row], candidates: bool) -> int:
             build_emulator(sources)
     print(f"Ready: {', '.join(row.name for row in rows)}")
     return 0
-
-
-def _results_folder(for_pytest: Sequence[str]) -> Path:
-    parser = argparse.ArgumentParser(prog="tfmatrix run", add_help=False, allow_abbrev=False)
-    parser.add_argument("--results", type=Path, default=Path("results"))
-    folder: Path = parser.parse_known_args(for_pytest)[0].results
-    return folder
 
 
 def _keep_baseline(baseline: Path, rows: Sequence[Row], folder: Path) -> Path:
@@ -132,6 +134,10 @@ def _keep_baseline(baseline: Path, rows: Sequence[Row], folder: Path) -> Path:
         (folder / str(number)).mkdir()
         (folder / str(number) / "run.json").write_text(json.dumps(asdict(record)), "ascii")
     return folder
+
+
+def _has_results(results: Path, env: str) -> bool:
+    return any(record.tests for record in latest_records([results / env / "run.json"]).values())
 
 
 def _record_state(results: Path, env: str) -> tuple[int, int] | None:

@@ -5,7 +5,7 @@ from __future__ import annotations
 import copy
 import hashlib
 import os
-from contextlib import ExitStack
+from contextlib import ExitStack, suppress
 from datetime import date
 from functools import cached_property, lru_cache
 from pathlib import Path
@@ -13,14 +13,17 @@ from typing import Any
 
 from tox.execute import ExecuteRequest
 from tox.execute.api import ExecuteStatus
+from tox.report import HandledError
 from tox.tox_env.api import ToxEnvCreateArgs
 from tox.tox_env.errors import Fail
 from tox.tox_env.python.pip.req_file import PythonDeps
 from tox_uv._run import UvVenvRunner
 
+from tfmatrix.emulation.machine import MACHINE_VARIABLE
 from tfmatrix.envs import locks
 from tfmatrix.envs.creation import TOX_RECORD, check_platform, is_ready_made
 from tfmatrix.envs.interpreters import find_python
+from tfmatrix.envs.unmade import record_unmade
 from tfmatrix.errors import UserError
 from tfmatrix.helpers import index_environ
 from tfmatrix.matrix.index import without_credentials
@@ -59,16 +62,31 @@ class MatrixRunner(UvVenvRunner):
         if self._run_state["setup"]:
             return
         try:
-            check_platform(self._matrix.row(self.name))
-            if is_ready_made(self.env_dir):
-                self._paths = [self.env_bin_dir()]
-                self._run_state.update(setup=True, setup_complete=True)
-                return
-            with locks.setting_up(self.env_dir):
-                super().setup()
-                locks.start_using(self.env_dir, self._until_teardown)
-        except (UserError, OSError) as error:
+            self._set_up()
+        except (UserError, OSError, Fail, HandledError) as error:
+            self._record_failure(str(error))
             raise Fail(str(error)) from None
+        except SystemExit:
+            self._record_failure("uv failed or was interrupted; tox's output says more")
+            raise
+
+    def _set_up(self) -> None:
+        check_platform(self._matrix.row(self.name))
+        if is_ready_made(self.env_dir):
+            self._paths = [self.env_bin_dir()]
+            self._run_state.update(setup=True, setup_complete=True)
+            return
+        with locks.setting_up(self.env_dir):
+            super().setup()
+            locks.start_using(self.env_dir, self._until_teardown)
+
+    def _record_failure(self, why: str) -> None:
+        only_installs = getattr(self.options, "no_test", False)
+        if only_installs or self.options.command in ("exec", "e", "devenv", "d"):
+            return
+        with suppress(UserError):
+            for_pytest = self.conf._conf.pos_args(None) or ()
+            record_unmade(self._matrix.row(self.name), why, for_pytest, self.conf["change_dir"])
 
     def _teardown(self) -> None:
         self._until_teardown.close()
@@ -87,10 +105,6 @@ class MatrixRunner(UvVenvRunner):
     def _clean(self, transitive: bool = False) -> None:
         locks.wait_until_unused(self.env_dir)
         super()._clean(transitive)
-
-    def _prepare_env_dir(self) -> None:
-        super()._prepare_env_dir()
-        self.env_log_dir.parent.mkdir(parents=True, exist_ok=True)
 
     def env_version_spec(self) -> str:
         return str(self._interpreter)
@@ -163,9 +177,11 @@ class MatrixRunner(UvVenvRunner):
             raise UserError(f"{HARDWARE_VARIABLE} is {asked!r}; set it to 1 or 0")
         if asked:
             return asked == "1"
-        # Once asked for they stay, since the next run may be offline.
+        # Once installed they stay, since the next run may be offline.
+        if (self._installed or {}).get("hardware"):
+            return True
         backend = self._matrix.backends[self._matrix.row(self.name).backend]
-        return bool((self._installed or {}).get("hardware")) or backend.driver_present()
+        return MACHINE_VARIABLE not in os.environ and backend.driver_present()
 
     def _index_variables(self) -> dict[str, str]:
         for_uv = {name: value for name, value in index_environ().items() if name not in os.environ}

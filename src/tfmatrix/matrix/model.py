@@ -5,6 +5,9 @@ from __future__ import annotations
 from dataclasses import dataclass, field
 from typing import Any
 
+# The arguments of `tfmatrix run --with` as a JSON list, for the command that repeats a failure.
+CANDIDATES_VARIABLE = "TFMATRIX_WITH"
+
 
 @dataclass
 class Row:

@@ -73,7 +73,7 @@ def tox_ini(matrix: Matrix, root: Path, candidates: Sequence[Row] = ()) -> str:
         "PYTHONHASHSEED = 0",
         "PYTHONPATH = {tfmatrix_package}{/}harness{/}handin",
         "TFMATRIX_PYTHON = {tfmatrix_python}",
-        "UV_COMPILE_BYTECODE = 1",
+        "UV_COMPILE_BYTECODE = {env:UV_COMPILE_BYTECODE:1}",
     ]
     options = f' "--matrix={source}"' if matrix.vendor_file else ""
     if root != BUILT_IN:

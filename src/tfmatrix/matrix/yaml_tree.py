@@ -25,6 +25,7 @@ MAX_VALUES = 100_000
 MAX_CHARACTERS = 8 << 20
 
 TEXT, LIST, MAPPING = "a single value", "a list", "a mapping"
+_NO_BREAK_SPACE = "\N{NO-BREAK SPACE}"
 _UNQUOTED_RANGE = re.compile(r"(:|-|,|\[)\s*(>=?\s*\d|!=|\*(\s|$))")
 
 
@@ -69,6 +70,9 @@ def _syntax_advice(error: MarkedYAMLError, mark: Any, text: str) -> str:
     advice = f"this is not YAML: {error.problem}"
     if "\t" in line:
         return f"{advice}. Use spaces, not tabs"
+    if _NO_BREAK_SPACE in text:
+        number = text.count("\n", 0, text.index(_NO_BREAK_SPACE)) + 1
+        advice += f". Line {number} has a no-break space, which YAML does not count as a space"
     if _UNQUOTED_RANGE.search(line):
         return f'{advice}. Put a version range in quotes, as in ">=2.15"'
     if "escape" in str(error.problem):

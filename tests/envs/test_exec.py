@@ -1,0 +1,84 @@
+"""`tfmatrix exec`, on the real builds."""
+
+import os
+import signal
+
+import pytest
+from support.command_line import TFMATRIX
+
+SCRIPT = """
+    import sys
+    import tensorflow as tf
+
+    print([tf.config.experimental.get_device_details(it)["device_name"]
+           for it in tf.config.list_physical_devices("GPU")])
+    print(tf.matmul([[2.0]], [[3.0]]).numpy())
+    if "random" in sys.argv:
+        tf.random.normal([4]).numpy()
+"""
+# Writes a line of the trace as a driver would, without the seconds that TensorFlow takes to start.
+UNCOMPUTED = """echo '{"event":"launch","name":"Sort","computed":false,"lacks":"sorting"}' """
+
+
+def test_a_script_runs_on_the_machines_cards(shell, use):
+    """The shell's visibility variable is about real cards. One after -- orders emulated ones."""
+    use("cuda")
+    shell.write("train.py", SCRIPT)
+    command = ["--", "env", "CUDA_VISIBLE_DEVICES=2,1", "python", "train.py"]
+    options = ["-e", "cuda", "--machine", "Three-GPUs", "--placement"]
+    printed = shell.tfmatrix("exec", *options, *command, CUDA_VISIBLE_DEVICES="7")
+
+    assert "CUDA_VISIBLE_DEVICES is about real cards" in printed
+    assert "['NVIDIA TITAN V', 'NVIDIA Tesla T4']\n[[6.]]\n" in printed
+    assert "GPU:0" in printed.partition("[[6.]]")[2]
+    assert printed.endswith("emulated machine three-gpus: every kernel was computed\n")
+
+
+def test_a_kernel_that_was_not_computed_fails_a_script_that_succeeded(shell, use):
+    """Its numbers are wrong, however well it ended."""
+    use("cuda")
+    shell.write("train.py", SCRIPT)
+    printed = shell.tfmatrix("exec", "-e", "cuda", "--", "python", "train.py", "random", status=1)
+
+    assert "Random" in printed.partition("these were not computed")[2]
+
+
+@pytest.mark.parametrize(
+    ("options", "script", "status", "said"),
+    [
+        ("--allow-uncomputed", f"{UNCOMPUTED} >> $TFMATRIX_TRACE", 0, "1 x Sort"),
+        ("--machine=faq", f"{UNCOMPUTED} >> $TFMATRIX_TRACE; exit 7", 7, "lacks sorting"),
+        ("--machine=faq", 'printf \'{"event":"lau\' >> $TFMATRIX_TRACE', 1, "a whole trace"),
+        ("--machine=faq", "kill -ABRT $$", 128 + signal.SIGABRT, "no card was used"),
+    ],
+)
+def test_the_exit_status_is_the_commands(options, script, status, said, shell, use):
+    """Except that a gap, or a trace that may hide one, turns 0 into 1 unless that is allowed."""
+    use("dml")
+
+    assert said in shell.tfmatrix(
+        "exec", "-e", "dml", options, "--", "sh", "-c", script, status=status
+    )
+
+
+@pytest.mark.parametrize("number", [signal.SIGINT, signal.SIGTERM])
+def test_stopping_exec_stops_the_command(number, shell, use):
+    """No process is left behind."""
+    use("cpu")
+    code = "import os, time; print(os.getpid(), flush=True); time.sleep(600)"
+    process = shell.start(*TFMATRIX, "exec", "-e", "cpu", "--", "python", "-c", code)
+    child = int(process.stdout.readline())
+    process.send_signal(number)
+
+    assert process.wait() == 128 + number
+    with pytest.raises(ProcessLookupError):
+        os.kill(child, 0)
+
+
+def test_a_missing_command_is_named(shell, use):
+    """As bad usage."""
+    use("cpu")
+
+    assert "pyhton is not a command" in shell.tfmatrix(
+        "exec", "-e", "cpu", "--", "pyhton", status=2
+    )
