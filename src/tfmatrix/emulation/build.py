@@ -12,8 +12,9 @@ from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, Mapping, Sequence
+from uuid import uuid4
 
-from tfmatrix.emulation.compiler import find_compiler
+from tfmatrix.emulation.compiler import find_compiler, flags_in, sanitizer_libraries
 from tfmatrix.emulation.machine import MACHINE_VARIABLE, Machine
 from tfmatrix.errors import UserError
 from tfmatrix.platforms import can_emulate
@@ -27,6 +28,12 @@ _FLAGS = ("-std=c++17", "-O1", "-fPIC", "-pthread", "-fvisibility=hidden")
 _WARNINGS = ("-Wall", "-Wextra", "-Werror")
 # TensorFlow exports its own cuInit and the like, which must not capture the driver's inner calls.
 _LIBRARY_FLAGS = ("-shared", "-Wl,-Bsymbolic")
+# Each compiler takes some 200 MiB.
+_MOST_COMPILERS = 8
+# In a build with AddressSanitizer, this file names the libraries that must be loaded first.
+_PRELOAD = "preload.txt"
+# Python never frees all it allocates, and TensorFlow mixes new with free.
+_SANITIZER_OPTIONS = "detect_leaks=0:alloc_dealloc_mismatch=0:new_delete_type_mismatch=0"
 
 
 @dataclass(frozen=True)
@@ -44,6 +51,10 @@ class Emulator:
         for name, value in {"LD_LIBRARY_PATH": "{folder}", **self.recipe.get("paths", {})}.items():
             entries = [value.replace("{folder}", str(self.folder)), environ.get(name)]
             added[name] = os.pathsep.join(filter(None, entries))
+        if (self.folder / _PRELOAD).exists():
+            added["LD_PRELOAD"] = (self.folder / _PRELOAD).read_text("utf-8")
+            options = [_SANITIZER_OPTIONS, environ.get("ASAN_OPTIONS")]
+            added["ASAN_OPTIONS"] = ":".join(filter(None, options))
         return added
 
 
@@ -51,9 +62,13 @@ def build_emulator(sources: Path) -> Emulator:
     """Builds what `sources`/build.json describes, unless these very sources were built before."""
     if not can_emulate():
         raise UserError("the emulated drivers need x86-64 Linux")
-    recipe = json.loads((sources / RECIPE).read_text("utf-8"))
-    extra_flags = os.environ.get(FLAGS_VARIABLE, "").split()
+    recipe = _read_recipe(sources)
+    extra_flags = flags_in(FLAGS_VARIABLE)
     folder = cache_folder("emulators") / f"{sources.parent.name}-{_digest(sources, extra_flags)}"
+    if set(":;$") & set(str(folder)):
+        raise UserError(
+            f"the loader cannot search {folder}, with its : ; or $. Set TFMATRIX_CACHE."
+        )
     if not folder.is_dir():
         with exclusive(folder.with_suffix(".lock")):
             if not folder.is_dir():
@@ -62,8 +77,25 @@ def build_emulator(sources: Path) -> Emulator:
     return Emulator(folder, recipe)
 
 
+def _read_recipe(sources: Path) -> Mapping[str, Any]:
+    path = sources / RECIPE
+    try:
+        recipe: Mapping[str, Any] = json.loads(path.read_text("utf-8-sig"))
+        outputs = {output["file"]: list(output["sources"]) for output in recipe["outputs"]}
+    except KeyError as error:
+        raise UserError(f"{path} lacks the key {error}") from None
+    except (OSError, ValueError, TypeError) as error:
+        raise UserError(f"{path} cannot be read: {error}") from None
+    for file, patterns in outputs.items():
+        for pattern in patterns:
+            if not any(sources.glob(pattern)):
+                raise UserError(f"{path}: no source of {file} matches {pattern}")
+    return recipe
+
+
 def _digest(sources: Path, extra_flags: Sequence[str]) -> str:
-    digest = hashlib.sha256(repr([_FLAGS, extra_flags, os.environ.get("CXX")]).encode())
+    settings = [_FLAGS, _LIBRARY_FLAGS, extra_flags, os.environ.get("CXX")]
+    digest = hashlib.sha256(repr(settings).encode())
     for root in (SHARED_SOURCES, sources):
         for path in sorted(root.rglob("*")):
             if path.is_file():
@@ -72,15 +104,20 @@ def _digest(sources: Path, extra_flags: Sequence[str]) -> str:
 
 
 def _build_into(folder: Path, sources: Path, recipe: Mapping[str, Any], extra: list[str]) -> None:
-    # The folder appears only when whole, so an interrupted build is simply begun again.
-    work = folder.with_suffix(".building")
-    shutil.rmtree(work, ignore_errors=True)
+    # The folder appears only when whole, so an interrupted build is simply begun again. It is
+    # begun elsewhere, because the compilers of a killed build may still be writing.
+    for abandoned in folder.parent.iterdir():
+        if abandoned.name.startswith(f"{folder.name}.building-"):
+            shutil.rmtree(abandoned, ignore_errors=True)
+    work = folder.with_name(f"{folder.name}.building-{uuid4().hex}")
     compiler = [*find_compiler(), *_FLAGS, *extra]
     try:
         (work / "objects").mkdir(parents=True)
         for output in recipe["outputs"]:
             _link(compiler, sources, output, work)
         shutil.rmtree(work / "objects")
+        if any(flag.startswith("-fsanitize=") and "address" in flag for flag in extra):
+            (work / _PRELOAD).write_text(os.pathsep.join(sanitizer_libraries(compiler)), "utf-8")
         work.rename(folder)
     except OSError as error:
         raise UserError(f"cannot build the emulator in {work}: {error.strerror}") from None
@@ -96,7 +133,7 @@ def _link(compiler: list[str], sources: Path, output: Mapping[str, Any], work: P
     objects = [str(work / "objects" / f"{number}.o") for number in range(len(files))]
     options = [*_WARNINGS, f"-I{SHARED_SOURCES}", f"-I{sources}", "-c"]
     commands = [[*compiler, *options, str(file), "-o", to] for file, to in zip(files, objects)]
-    with ThreadPoolExecutor(os.cpu_count()) as pool:
+    with ThreadPoolExecutor(min(os.cpu_count() or 1, _MOST_COMPILERS)) as pool:
         list(pool.map(_run, commands))
 
     target = work / output["file"]

@@ -14,7 +14,7 @@ _PROBE = b"#include <charconv>\n#include <optional>\nint main() {}\n"
 
 
 def find_compiler() -> list[str]:
-    chosen = shlex.split(os.environ.get("CXX", ""))
+    chosen = flags_in("CXX")
     if chosen:
         if not _compiles_cxx17(chosen):
             raise UserError(f"CXX is {os.environ['CXX']!r}, which cannot compile C++17")
@@ -25,6 +25,27 @@ def find_compiler() -> list[str]:
     zig = helper_packages("zig", ["ziglang>=0.15,<0.18"]) / "ziglang" / "zig"
     # Zig's own C++ headers warn about themselves.
     return [str(zig), "c++", "-Wno-nullability-completeness"]
+
+
+def flags_in(variable: str) -> list[str]:
+    """The words of a variable, as a shell would read them."""
+    try:
+        return shlex.split(os.environ.get(variable, ""))
+    except ValueError as error:
+        raise UserError(f"{variable} cannot be read: {error}") from None
+
+
+def sanitizer_libraries(compiler: list[str]) -> list[str]:
+    """What Python must load first to take in a library built with AddressSanitizer.
+
+    The sanitizer looks for the C++ runtime as it starts, and Python itself has none.
+    """
+    names = ("libasan.so", "libstdc++.so")
+    commands = [[*compiler, f"-print-file-name={name}"] for name in names]
+    paths = [subprocess.run(each, capture_output=True, text=True).stdout for each in commands]
+    if not all(os.path.isabs(path) for path in paths):
+        raise UserError(f"{compiler[0]} has no libasan.so; AddressSanitizer needs g++ with libasan")
+    return [path.strip() for path in paths]
 
 
 def _compiles_cxx17(compiler: list[str]) -> bool:

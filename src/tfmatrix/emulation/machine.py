@@ -7,6 +7,8 @@ from dataclasses import asdict, dataclass, field, replace
 from typing import Any, Mapping
 from uuid import UUID
 
+from tfmatrix.errors import UserError
+
 MACHINE_VARIABLE = "TFMATRIX_MACHINE"
 MIB = 1 << 20
 VENDOR_IDS = {"nvidia": 0x10DE, "amd": 0x1002, "intel": 0x8086, "microsoft": 0x1414}
@@ -84,7 +86,11 @@ class Machine:
 
 
 def description_line(kind: str, fields: Mapping[str, Any]) -> str:
-    return "\t".join([kind, *(f"{key}={_text(value)}" for key, value in fields.items())])
+    parts = [f"{key}={_text(value)}" for key, value in fields.items()]
+    for part in parts:
+        if set(part) & set("\t\n\0"):
+            raise UserError(f"a {kind} cannot have a tab, a line break or a NUL in {part!r}")
+    return "\t".join([kind, *parts])
 
 
 def _text(value: Any) -> str:

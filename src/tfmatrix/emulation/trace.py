@@ -9,6 +9,12 @@ from pathlib import Path
 from typing import Iterable
 
 TRACE_VARIABLE = "TFMATRIX_TRACE"
+# Every other member is text.
+_TYPES: dict[str, tuple[type, ...]] = {
+    **dict.fromkeys(("card", "source", "target"), (int, type(None))),
+    **dict.fromkeys(("granted", "computed"), (bool,)),
+    "bytes": (int,),
+}
 
 
 @dataclass(frozen=True)
@@ -35,10 +41,20 @@ def parse_trace(text: str) -> list[Event]:
     events = []
     for number, line in enumerate(text.split("\n")[:-1], start=1):
         try:
-            events.append(Event(**json.loads(line)))
+            events.append(_event(line))
         except (ValueError, TypeError, RecursionError):
             raise ValueError(f"line {number} of the trace is damaged: {line[:80]!r}") from None
     return events
+
+
+def _event(line: str) -> Event:
+    members = json.loads(line)
+    event = Event(**members)
+    if any(type(value) not in _TYPES.get(key, (str,)) for key, value in members.items()):
+        raise TypeError(line)
+    if not event.computed and not event.lacks:
+        raise ValueError(line)
+    return event
 
 
 def read_trace(path: Path) -> list[Event]:

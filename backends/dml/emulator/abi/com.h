@@ -1,6 +1,6 @@
 // COM as Linux has it: the System V calling convention and Itanium vtables.
 //
-// Names of types, members and methods are Microsoft's, and the comment after a constant is its
+// Names of types, members and methods are Microsoft's, and the comment at a constant is its
 // name there. That is how tests/emulators/test_dml_abi.py compares this folder with the headers.
 // No interface may get a virtual destructor, which would shift its slots.
 #pragma once

@@ -18,16 +18,12 @@ constexpr uint32_t kMemoryBudget = 1;           // DXCoreAdapterState::AdapterMe
 constexpr uint32_t kLocalSegment = 0;           // DXCoreSegmentGroup::Local
 constexpr uint32_t kHighPerformance = 2;        // DXCoreAdapterPreference::HighPerformance
 
-constexpr Guid kCoreCompute{0x248e2800,
-                            0xa793,
-                            0x4724,
-                            {0xab, 0xaa, 0x23, 0xa6, 0xde, 0x1b, 0xe0,
-                             0x90}};  // DXCORE_ADAPTER_ATTRIBUTE_D3D12_CORE_COMPUTE
+// DXCORE_ADAPTER_ATTRIBUTE_D3D12_CORE_COMPUTE
+constexpr Guid kCoreCompute{
+    0x248e2800, 0xa793, 0x4724, {0xab, 0xaa, 0x23, 0xa6, 0xde, 0x1b, 0xe0, 0x90}};
+// DXCORE_ADAPTER_ATTRIBUTE_D3D12_GRAPHICS
 constexpr Guid kGraphics{
-    0x0c9ece4d,
-    0x2f6e,
-    0x4f01,
-    {0x8c, 0x96, 0xe8, 0x9e, 0x33, 0x1b, 0x47, 0xb1}};  // DXCORE_ADAPTER_ATTRIBUTE_D3D12_GRAPHICS
+    0x0c9ece4d, 0x2f6e, 0x4f01, {0x8c, 0x96, 0xe8, 0x9e, 0x33, 0x1b, 0x47, 0xb1}};
 
 struct DXCoreHardwareID {
   uint32_t vendorID;

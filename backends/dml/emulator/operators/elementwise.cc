@@ -161,13 +161,12 @@ Compute ClipGradient(Fields& fields) {
 }
 
 Compute Round(Fields& fields) {
-  constexpr Number (*kModes[])(Number) = {nearbyintl, truncl, roundl};
+  constexpr uint32_t kHalvesToEven = 0;
   fields.Tensors(1, 1);
-  const uint32_t mode = fields.Unsigned();
-  if (mode >= std::size(kModes)) {
-    throw Lack{"DirectML rounding mode " + std::to_string(mode)};
+  if (fields.Unsigned() != kHalvesToEven) {
+    throw Lack{"DirectML rounding other than to even"};
   }
-  return Map(kModes[mode]);
+  return Map(nearbyintl);
 }
 
 Compute IsInfinity(Fields& fields) {

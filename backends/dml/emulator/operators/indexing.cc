@@ -20,16 +20,24 @@ bool InRange(Number index, size_t size) {
   return FromEnd(index, size) >= 0 && index < size;
 }
 
+// For TensorFlow's batch_dims, the builds give the indices more dimensions than they declare, and
+// expect each batch of the input to take its own.
 Compute Gather(Fields& fields) {
   fields.Tensors(2, 1);
-  return [axis = fields.Unsigned()](const Views& in, const Views& out) {
+  const uint32_t axis = fields.Unsigned();
+  const uint32_t index_rank = fields.Unsigned();
+  return [=](const Views& in, const Views& out) {
     const View& indices = in[1];
     const size_t size = in[0].sizes.at(axis);
+    const size_t outer = Product(in[0].sizes, 0, axis);
     const size_t inner = Product(in[0].sizes, axis + 1, in[0].rank());
+    const size_t batches = Product(indices.sizes, 0, indices.rank() - index_rank);
+    const size_t picks = indices.count / batches;
     for (size_t i = 0; i < out[0].count; ++i) {
-      const size_t outer = i / inner / indices.count;
-      const size_t chosen = Clamped(indices.Get(i / inner % indices.count), size);
-      out[0].Copy(i, in[0], (outer * size + chosen) * inner + i % inner);
+      const size_t row = i / inner / picks;
+      const size_t batch = row * batches / outer;
+      const size_t chosen = Clamped(indices.Get(batch * picks + i / inner % picks), size);
+      out[0].Copy(i, in[0], (row * size + chosen) * inner + i % inner);
     }
   };
 }
@@ -99,12 +107,11 @@ class Slices {
   size_t depth_;
 };
 
-template <bool batched>
 Compute GatherSlices(Fields& fields) {
   fields.Tensors(2, 1);
   const uint32_t rank = fields.Unsigned();
   [[maybe_unused]] const uint32_t indices_rank = fields.Unsigned();
-  const uint32_t batch_rank = batched ? fields.Unsigned() : 0;
+  const uint32_t batch_rank = fields.Unsigned();
   return [=](const Views& in, const Views& out) {
     const Slices slices(in[0], in[1], rank, batch_rank);
     const size_t length = slices.length();
@@ -146,8 +153,8 @@ Recipes IndexingRecipes() {
   return {
       {"GATHER", Gather},
       {"GATHER_ELEMENTS", GatherElements},
-      {"GATHER_ND", GatherSlices<false>},
-      {"GATHER_ND1", GatherSlices<true>},
+
+      {"GATHER_ND1", GatherSlices},
       {"ONE_HOT", OneHot},
       {"SCATTER_ELEMENTS", ScatterElements},
       {"SCATTER_ND", ScatterSlices},

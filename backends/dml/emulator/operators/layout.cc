@@ -156,9 +156,13 @@ Compute ReverseSubsequences(Fields& fields) {
 
 Recipes LayoutRecipes() {
   return {
-      {"JOIN", Join},   {"PADDING", Pad},  {"REVERSE_SUBSEQUENCES", ReverseSubsequences},
-      {"SLICE", Slice}, {"SLICE1", Slice}, {"SLICE_GRAD", SliceGradient},
-      {"SPLIT", Split}, {"TILE", Tile},
+      {"JOIN", Join},
+      {"PADDING", Pad},
+      {"REVERSE_SUBSEQUENCES", ReverseSubsequences},
+      {"SLICE1", Slice},
+      {"SLICE_GRAD", SliceGradient},
+      {"SPLIT", Split},
+      {"TILE", Tile},
   };
 }
 

@@ -74,13 +74,13 @@ Number Exact(Number value, DataType type) {
   return value;
 }
 
-// The member with the largest or the smallest value: of equals, the first or the last.
-size_t Extreme(const Groups& groups, size_t group, bool largest, bool last) {
+// The member with the largest or the smallest value: of equals, the first.
+size_t Extreme(const Groups& groups, size_t group, bool largest) {
   size_t best = 0;
   Number best_value = groups.Get(group, 0);
   for (size_t member = 1; member < groups.size(); ++member) {
     const Number value = groups.Get(group, member);
-    if ((largest ? value > best_value : value < best_value) || (last && value == best_value)) {
+    if (largest ? value > best_value : value < best_value) {
       best = member;
       best_value = value;
     }
@@ -90,10 +90,10 @@ size_t Extreme(const Groups& groups, size_t group, bool largest, bool last) {
 
 Number Fold(uint32_t function, const Groups& groups, size_t group) {
   if (function == kArgMax || function == kArgMin) {
-    return Extreme(groups, group, function == kArgMax, false);
+    return Extreme(groups, group, function == kArgMax);
   }
   if (function == kMax || function == kMin) {
-    return groups.Get(group, Extreme(groups, group, function == kMax, false));
+    return groups.Get(group, Extreme(groups, group, function == kMax));
   }
   Number total = function == kMultiply ? 1 : 0;
   for (size_t member = 0; member < groups.size(); ++member) {
@@ -110,9 +110,7 @@ Number Fold(uint32_t function, const Groups& groups, size_t group) {
       case kSumSquare:
         total += x * x;
         break;
-      case kLogSumExp:
-        total += std::exp(x);
-        break;
+
       default:
         throw Lack{"DirectML reduce function " + std::to_string(function)};
     }
@@ -122,8 +120,7 @@ Number Fold(uint32_t function, const Groups& groups, size_t group) {
       return total / groups.size();
     case kL2:
       return std::sqrt(total);
-    case kLogSumExp:
-      return std::log(total);
+
     default:
       return total;
   }
@@ -137,19 +134,6 @@ Compute Reduce(Fields& fields) {
     const Groups groups(in[0], axes);
     for (size_t group = 0; group < groups.count(); ++group) {
       out[0].Set(group, Exact(Fold(function, groups, group), out[0].type));
-    }
-  };
-}
-
-template <bool largest>
-Compute ArgExtreme(Fields& fields) {
-  fields.Tensors(1, 1);
-  const Shape axes = fields.Array(fields.Unsigned());
-  const bool last = fields.Unsigned() == kDecreasing;
-  return [=](const Views& in, const Views& out) {
-    const Groups groups(in[0], axes);
-    for (size_t group = 0; group < groups.count(); ++group) {
-      out[0].Set(group, Extreme(groups, group, largest, last));
     }
   };
 }
@@ -178,8 +162,7 @@ Compute Cumulative(Fields& fields) {
 
 Recipes ReductionRecipes() {
   return {
-      {"ARGMAX", ArgExtreme<true>},
-      {"ARGMIN", ArgExtreme<false>},
+
       {"CUMULATIVE_PRODUCT", Cumulative<true>},
       {"CUMULATIVE_SUMMATION", Cumulative<false>},
       {"REDUCE", Reduce},

@@ -51,6 +51,9 @@ void Arm(const Entry& entry) {
 }  // namespace
 
 void CheckFault(const Entry& fault, size_t card_count) {
+  if (fault.kind() != "fault") {
+    throw BadDescription("'" + fault.kind() + "' is not a fault line");
+  }
   ParseFault(fault);
   if (fault.Has("card") && fault.Number("card") >= card_count) {
     throw BadDescription("a fault names card " + fault.Text("card") + ", which does not exist");

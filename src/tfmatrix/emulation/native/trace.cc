@@ -51,7 +51,7 @@ class Line {
   // One appending write keeps the lines of several threads and processes whole.
   void Write() {
     const char* path = std::getenv("TFMATRIX_TRACE");
-    if (path == nullptr) {
+    if (path == nullptr || *path == '\0') {
       return;
     }
     json_ += "}\n";

@@ -1,0 +1,99 @@
+"""What the tests of the DirectML emulator have a build do. Each job returns plain data."""
+
+import ctypes
+import os
+import resource
+from pathlib import Path
+
+import numpy as np
+import tensorflow as tf
+
+from support import dml_cases
+from tfmatrix.emulation.trace import TRACE_VARIABLE, read_trace
+
+KIND = "DML" if tf.__version__.startswith("1.") else "GPU"
+FLOATS_IN_MIB = 1 << 18
+tf.compat.v1.enable_v2_behavior()
+
+
+def on(index):
+    return tf.device(f"/{KIND}:{index}")
+
+
+def device_count():
+    return len(tf.config.experimental.list_physical_devices(KIND))
+
+
+def multiply(index):
+    with on(index):
+        return tf.matmul([[1.0, 2.0]], [[3.0], [4.0]]).numpy().item()
+
+
+def multiply_on_all():
+    return [multiply(index) for index in range(device_count())]
+
+
+def convolve_then_multiply():
+    with on(0):
+        tf.nn.conv2d(tf.ones([1, 4, 4, 1]), tf.ones([2, 2, 1, 1]), 1, "SAME").numpy()
+    return multiply(0)
+
+
+def copy_between_cards():
+    with on(0):
+        first = tf.range(1000.0) * 2
+    with on(1):
+        return (first + 1).numpy().sum().item()
+
+
+def zeros(mib):
+    """How far the peak of resident memory rose, in MiB, or the name of the error."""
+    multiply(0)
+    before = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss
+    try:
+        with on(0):
+            kept = tf.fill([mib * FLOATS_IN_MIB], 0.0)
+    except tf.errors.OpError as error:
+        return type(error).__name__
+    multiply(0)
+    del kept
+    return (resource.getrusage(resource.RUSAGE_SELF).ru_maxrss - before) // 1024
+
+
+def inject(line):
+    return ctypes.CDLL("libdxcore.so").tfmatrix_inject_fault(line.encode())
+
+
+def work_inject_then(line, job, *arguments):
+    multiply_on_all()
+    assert inject(line) == 0
+    return globals()[job](*arguments)
+
+
+def keep_multiplying(index):
+    """A build notices a lost card on another thread, some operations late."""
+    for _ in range(5000):
+        multiply(index)
+
+
+def loaded_libraries():
+    multiply(0)
+    lines = Path("/proc/self/maps").read_text().splitlines()
+    return sorted({line.split(maxsplit=5)[5] for line in lines if ".so" in line})
+
+
+def compute_cases(*names):
+    """For each case, its results and the part of the trace that it wrote."""
+    trace = Path(os.environ[TRACE_VARIABLE])
+    tf.config.set_soft_device_placement(True)
+    results = {}
+    for name in names:
+        start = len(read_trace(trace))
+        tf.compat.v1.set_random_seed(7)
+        values = tf.nest.flatten(dml_cases.CASES[name](tf, np, dml_cases.Inputs(tf, np)))
+        arrays = [np.asarray(value) for value in values]
+        results[name] = {
+            "values": [[str(each.dtype), each.shape, each.ravel().tolist()] for each in arrays],
+            "events": [start, len(read_trace(trace))],
+        }
+    return results

@@ -1,0 +1,39 @@
+"""Runs beside a DirectML build, on Python 3.7 too: reads jobs, and forks for each."""
+
+import json
+import os
+import resource
+import signal
+import sys
+import traceback
+from pathlib import Path
+
+from tfmatrix.backends import load_backends
+
+LIMIT_SECONDS = 600
+
+
+def do(job, arguments, environ, folder):
+    signal.alarm(LIMIT_SECONDS)
+    os.environ.update(environ)
+    with Path(folder, "log").open("w") as log:
+        os.dup2(log.fileno(), 1)
+        os.dup2(log.fileno(), 2)
+    try:
+        finish_import()
+        from support import dml_jobs
+
+        Path(folder, "value").write_text(json.dumps(getattr(dml_jobs, job)(*arguments)))
+    except BaseException:
+        traceback.print_exc()
+        os._exit(1)
+    os._exit(0)
+
+
+resource.setrlimit(resource.RLIMIT_CORE, (0, 0))
+finish_import = load_backends()[sys.argv[1]].import_before_fork()
+for line in sys.stdin:
+    if os.fork() == 0:
+        do(*json.loads(line))
+    status = os.wait()[1]
+    print(-os.WTERMSIG(status) if os.WIFSIGNALED(status) else os.WEXITSTATUS(status), flush=True)
