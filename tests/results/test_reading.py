@@ -29,6 +29,8 @@ SAVED_BY_OTHER_TOOLS = {
     "letter case": TEXT.replace('"status": "failed"', '"Status": "FAILED"').encode(),
     "whole seconds": TEXT.replace(": 0.0", ": 0").replace("12:00:00.000Z", "12:00:00Z").encode(),
     "local time": TEXT.replace("12:00:00.000Z", "14:00:00.0000000+02:00").encode(),
+    "offset without a colon": TEXT.replace("12:00:00.000Z", "06:30:00-0530").encode(),
+    "every number a float": json.dumps(json.loads(TEXT, parse_int=float)).encode(),
     "null for empty": TEXT.replace("[]", "null").replace('""', "null").encode(),
     "editor's schema": json.dumps({"$schema": "record.schema.json", **DATA}).encode(),
 }

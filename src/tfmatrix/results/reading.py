@@ -117,7 +117,7 @@ def _parsed(path: Path | str, text: str) -> Any:
 
 def _check_kind(path: Path | str, data: dict[str, Any]) -> None:
     schema = data.get("schema")
-    if type(schema) is int and schema > SCHEMA:
+    if isinstance(schema, (int, float)) and schema > SCHEMA:
         raise UserError(
             f"{path}: schema {schema} is newer than this tfmatrix reads ({SCHEMA}); upgrade it"
         )

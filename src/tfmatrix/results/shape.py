@@ -19,7 +19,7 @@ from tfmatrix.results.record import EVIDENCE, STATUSES, Census, Record, Result, 
 MOST_NESTING = 32
 KERNEL_PLACES = ("device", "host-memory", "cpu")
 _LARGEST_NUMBER = 1e18
-_TIME = re.compile(r"(\d{4}-\d\d-\d\d[T ]\d\d:\d\d:\d\d)(?:\.(\d+))?(Z|[+-]\d\d:\d\d)")
+_TIME = re.compile(r"(\d{4}-\d\d-\d\d[T ]\d\d:\d\d:\d\d)(?:\.(\d+))?(?:Z|([+-]\d\d):?(\d\d))")
 # What ConvertTo-Json writes for whatever lies deeper than its -Depth.
 _FLATTENED = ("@{", "System.Object[]", "System.Collections.")
 _CLASSES = {kind.__name__: kind for kind in (Record, Result, Rule, Census)}
@@ -76,8 +76,8 @@ def _reader(annotation: str) -> _Reader:
         return _dict_of(_reader(annotation[len("dict[str, ") : -1]))
     if annotation in _CLASSES:
         return _instance_of(_CLASSES[annotation])
-    plain = {"str": _exactly(str), "int": _exactly(int), "bool": _exactly(bool)}
-    readers: dict[str, _Reader] = {**plain, "float": _seconds, "Any": _anything}
+    plain = {"str": _exactly(str), "bool": _exactly(bool)}
+    readers: dict[str, _Reader] = {**plain, "int": _whole, "float": _seconds, "Any": _anything}
     return readers[annotation]
 
 
@@ -105,6 +105,12 @@ def _exactly(wanted: type) -> _Reader:
     return read
 
 
+def _whole(value: Any) -> int:
+    if type(value) is not int and not (type(value) is float and value.is_integer()):
+        raise _wrong_type(value, int)
+    return int(value)
+
+
 def _seconds(value: Any) -> float:
     if type(value) not in (int, float) or not 0 <= value < _LARGEST_NUMBER:
         raise Misshapen(f"expected a number of seconds, found {_shown(value)}")
@@ -115,9 +121,9 @@ def _time(value: Any) -> Any:
     """In the one spelling that a run writes, so that times sort and compare as text."""
     match = _TIME.fullmatch(value) if type(value) is str else None
     if match:
-        seconds, fraction, zone = match.groups("")
+        seconds, fraction, hours, minutes = match.groups("")
         with suppress(ValueError, OverflowError):
-            moment = datetime.fromisoformat(seconds + zone.replace("Z", "+00:00"))
+            moment = datetime.fromisoformat(f"{seconds}{hours or '+00'}:{minutes or '00'}")
             return f"{moment.astimezone(timezone.utc).isoformat()[:19]}.{fraction[:3]:0<3}Z"
     raise Misshapen(f'expected a time like "2026-01-31T12:00:00.000Z", found {_shown(value)}')
 
