@@ -2,12 +2,25 @@
 
 import os
 import shutil
+import subprocess
+import sys
 
 import pytest
 from playwright.sync_api import expect, sync_playwright
-from support.records import AWKWARD, CASE, awkward_runs, census, diff, record, report, result
+from support.records import (
+    AWKWARD,
+    CASE,
+    awkward_runs,
+    census,
+    diff,
+    record,
+    report,
+    result,
+    save_all,
+)
 
 from tfmatrix.results.record import STATUSES, Rule
+from tfmatrix.storage import BUILT_IN
 
 ORDER = "visibility/test_order.py::test_order"
 GROWTH = "memory/test_growth.py::test_growth"
@@ -286,3 +299,17 @@ def test_both_themes_are_legible_and_a_phone_fits(show):
     width = page.evaluate("document.documentElement.scrollWidth")
     page.set_viewport_size(size)
     assert width == 380
+
+
+def test_the_example_is_remade_from_whole_runs_only(tmp_path):
+    """The screenshot in the README never comes from a failed or filtered run."""
+    script = BUILT_IN / "docs" / "example" / "remake.py"
+    for status, made in (
+        ("failed", []),
+        ("passed", ["report.html", "report.md", "screenshot.png"]),
+    ):
+        runs = save_all(
+            tmp_path / "runs", record(result(), env="cuda-tf220"), record(result(status))
+        )
+        subprocess.run([sys.executable, script, runs, "-o", tmp_path / "made"], check=bool(made))
+        assert sorted(path.name for path in tmp_path.glob("made/*")) == made
