@@ -154,8 +154,9 @@ def test_filters_narrow_the_grid(show):
 
 
 def test_only_where_they_differ_looks_at_the_environments_shown(show):
-    """So any two of many can be compared."""
-    page = show([*RUNS, record(result("crashed"), env="other")])
+    """So any two of many can be compared. A backend without the feature does not differ."""
+    absent = record(result("not-applicable"), env="without")
+    page = show([*RUNS, record(result("crashed"), env="other"), absent])
     page.check("#differ")
     expect(page.locator("#grid-pager [role=status]")).to_have_text("3 of 3 cases")
     page.locator("#columns").get_by_label("other").uncheck()

@@ -12,7 +12,7 @@ _FRAMES = r"(?:\n[ \t]+.*|\n(?=\n[ \t]+File ))*"
 _SUBSTITUTIONS = [
     (re.compile(pattern, re.MULTILINE), replacement)
     for pattern, replacement in [
-        (r"\r+\n", "\n"),
+        (r"(?<!\r)\r+\n", "\n"),
         # Where in Python an op was made, as 2.x and 1.15 tell it, and where in C++ it failed.
         (r"Graph execution error:\s*", ""),
         (rf"Detected at node .{{1,500}} defined at \(most recent call last\):{_FRAMES}\n*", ""),

@@ -78,7 +78,9 @@ class Grid {
   /** In a comparison, a run differs from its old one. In a report, from the other environments. */
   differs(row) {
     if (INDEX.isComparison) return this.columns.some((column) => row in column.changes);
-    return this.columns.some((column) => column.status[row] !== this.columns[0].status[row]);
+    const statuses = new Set(this.columns.map((column) => statusAt(column, row)));
+    statuses.delete("not-applicable");
+    return statuses.size > 1;
   }
 
   rowsOf(rows) {
