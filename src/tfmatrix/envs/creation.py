@@ -80,7 +80,7 @@ def env_folder(matrix: Matrix, name: str) -> Path:
 
 
 def is_ready_made(env_dir: Path) -> bool:
-    """A virtual environment that the user made or linked in TFMATRIX_ENVS, which is never changed."""
+    """An environment that the user made or linked in TFMATRIX_ENVS, which is never changed."""
     is_users = env_dir.is_symlink() or not (env_dir / TOX_RECORD).exists()
     return bool(os.environ.get(ENVS_VARIABLE)) and is_users and (env_dir / "pyvenv.cfg").is_file()
 

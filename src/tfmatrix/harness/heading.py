@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import json
 import os
 import platform
 import shlex
@@ -15,6 +16,7 @@ from tfmatrix import __version__
 from tfmatrix.backends import Backend
 from tfmatrix.envs.packages import build_hashes
 from tfmatrix.harness.setting import REAL, Setting
+from tfmatrix.matrix.model import CANDIDATES_VARIABLE
 from tfmatrix.platforms import platform_name
 from tfmatrix.results.normalise import private
 from tfmatrix.results.record import EMULATED, HOST, Record
@@ -71,7 +73,8 @@ def repeat_command(config: pytest.Config, test_id: str) -> str:
     elif in_checkout and not matrix and not option.candidate:
         words = ["tox", "-e", option.env, "--"]
     else:
-        candidates = [word for name in option.candidate for word in ("--with", f"{name}.whl")]
+        tried = json.loads(os.environ.get(CANDIDATES_VARIABLE, "[]"))
+        candidates = [word for text in tried for word in ("--with", text)]
         words = ["tfmatrix", "run", "-e", option.env, *matrix, *candidates, "--"]
     words += [] if option.devices == "auto" else ["--devices", option.devices]
     words += ["--isolation", "spawn"] if option.isolation == "spawn" else []
