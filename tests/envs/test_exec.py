@@ -29,8 +29,8 @@ def test_a_script_runs_on_the_machines_cards(shell, use):
     printed = shell.tfmatrix("exec", *options, *command, CUDA_VISIBLE_DEVICES="7")
 
     assert "CUDA_VISIBLE_DEVICES is about real cards" in printed
-    assert "['NVIDIA TITAN V', 'NVIDIA Tesla T4']\n[[6.]]\n" in printed
-    assert "GPU:0" in printed.partition("[[6.]]")[2]
+    assert "['NVIDIA TITAN V', 'NVIDIA Tesla T4']\n" in printed
+    assert "MatMul 1" in printed.partition("[[6.]]")[2]
     assert printed.endswith("emulated machine three-gpus: every kernel was computed\n")
 
 

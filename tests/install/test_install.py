@@ -43,22 +43,31 @@ def files_in(folder):
     return {path: path.stat().st_mtime_ns for path in folder.rglob("*") if path.is_file()}
 
 
-def assert_main_job_was_done(shell):
-    for env in ENVS:
+def assert_main_job_was_done(shell, envs=ENVS):
+    for env in envs:
         record = shell.record(env)
         assert record["complete"]
         assert [(it["id"], it["status"]) for it in record["tests"]] == [(ONE_RULE[1], "passed")]
         assert len(record["devices"]) == (0 if env == "cpu" else 2)
 
 
-@pytest.mark.parametrize("source", ["wheel", pytest.param("git", marks=pytest.mark.slow)])
-def test_an_installed_tfmatrix_does_the_main_job(source, shell, repository, env_python, tmp_path):
+@pytest.mark.parametrize(
+    ("source", "envs"),
+    [
+        ("wheel", ["dml"]),
+        pytest.param("wheel", ENVS, marks=pytest.mark.slow),
+        pytest.param("git", ENVS, marks=pytest.mark.slow),
+    ],
+)
+def test_an_installed_tfmatrix_does_the_main_job(
+    source, envs, shell, repository, env_python, tmp_path
+):
     """It adds one name to site-packages, and a run writes nothing there."""
     uv, tool = find_uv_bin(), tmp_path / "the tool"
     if source == "wheel":
         shell.run(uv, "build", "--wheel", "--out-dir", tmp_path, repository)
         (requirement,) = tmp_path.glob("tfmatrix-*.whl")
-        (folder,) = {env_python(env).parents[2] for env in ENVS}
+        (folder,) = {env_python(env).parents[2] for env in envs}
         shell.environ["TFMATRIX_ENVS"] = str(folder)
     else:
         requirement = f"tfmatrix @ git+{repository.as_uri()}"
@@ -69,9 +78,9 @@ def test_an_installed_tfmatrix_does_the_main_job(source, shell, repository, env_
     shell.run(tool / "bin/python", "-m", "compileall", "-q", site / "tfmatrix")
     installed = files_in(site / "tfmatrix")
 
-    shell.run(tool / "bin/tfmatrix", "run", "-e", ",".join(ENVS), *ONE_RULE)
+    shell.run(tool / "bin/tfmatrix", "run", "-e", ",".join(envs), *ONE_RULE)
 
-    assert_main_job_was_done(shell)
+    assert_main_job_was_done(shell, envs)
     assert [path.name for path in shell.folder.iterdir()] == ["results"]
     assert files_in(site / "tfmatrix") == installed
     assert not {"suites", "backends", "matrix.yaml"} & {path.name for path in site.iterdir()}

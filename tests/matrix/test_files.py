@@ -87,6 +87,7 @@ def test_every_spelling_reads_alike(form, tmp_path):
         ("    scheduled", "\tscheduled", 8, "spaces, not tabs"),
         ("schema: 1", "schema:\xa01", 2, "Line 1 has a no-break space"),
         ("mine:", "my row:", 2, "is not a name"),
+        ("2048", "1, context_bytes: 2000000", 13, "more than its memory"),
         ("2048", "2 GiB", 13, "not a whole number"),
         ("2048", "2048, memory_bytes: 9000000", 13, "one of memory_mib and memory_bytes"),
         ("    cards:", "    faults: [{kind: init-fails, card: 1}]\n    cards:", 12, "no card 1"),

@@ -18,8 +18,10 @@ def checked_machine(document: Document, name: str) -> dict[str, Any]:
         if fault.get("card", -1) >= len(entry["cards"]):
             message = f"there is no card {fault['card']}; cards count from 0"
             raise document.error((*where, "faults", at), message)
-    uuids = [card.uuid.lower() for card in Machine.from_matrix(name, entry).cards]
-    for at, uuid in enumerate(uuids):
-        if uuid in uuids[:at]:
-            raise document.error((*where, "cards", at), f"two cards have the uuid {uuid}")
+    cards = Machine.from_matrix(name, entry).cards
+    for at, card in enumerate(cards):
+        if card.uuid.lower() in (earlier.uuid.lower() for earlier in cards[:at]):
+            raise document.error((*where, "cards", at), f"two cards have the uuid {card.uuid}")
+        if card.traits.get("context_bytes", 0) > card.memory:
+            raise document.error((*where, "cards", at), "context_bytes is more than its memory")
     return entry
