@@ -174,6 +174,21 @@ def test_a_broken_run_is_named_as_such(tmp_path, changes, broken, cause, side):
     assert "no changes" not in out
 
 
+def test_many_problems_do_not_bury_the_changes(tmp_path):
+    """The first few stand alone, and the rest are counted."""
+    new = record(result(), problems=[f"stale entry {number}" for number in range(40)])
+    out = diff(tmp_path, record(result()), new).out
+    assert out.count("BROKEN") == 4
+    assert "37 more problems" in out
+
+
+def test_the_verdict_tells_lost_kernels_from_broken_rules(tmp_path):
+    """Hundreds of kernels would otherwise read as hundreds of rules."""
+    old = record(result(), kernels=census({"Abs": {"*": "device"}, "Qr": {"*": "cpu"}}))
+    out = diff(tmp_path, old, record(result("failed"), kernels=census({}))).out
+    assert out.endswith("FAILED: 3 regressions (2 of kernels); 1 case compared\n")
+
+
 def test_a_filtered_run_loses_no_coverage(tmp_path, changes):
     """What it did run is compared, and the rest is counted in a note."""
     full = record(result(), *STEADY, kernels=census({}))
@@ -217,7 +232,8 @@ def test_a_baseline_may_be_one_record_of_another_environment(tmp_path, capsys):
         ({"half": "device"}, {"half": "host-memory"}, (1, [("regression", "Abs (half)")])),
         ({"*": "device"}, None, (1, [("regression", "Abs")])),
         ({"half": "cpu"}, {"half": "device"}, (0, [("kernel-gained", "Abs (half)")])),
-        ({"*": "cpu"}, None, (0, [("changed-observation", "Abs")])),
+        ({"*": "cpu"}, None, (1, [("regression", "Abs")])),
+        (None, {"*": "cpu"}, (0, [("kernel-gained", "Abs")])),
         ({"half": "device"}, {"half": "device"}, (0, [])),
     ],
 )

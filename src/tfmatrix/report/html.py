@@ -17,7 +17,7 @@ from tfmatrix.report.html_data import Grid, cell_link, diff_columns, report_colu
 from tfmatrix.results.compare import Comparison
 from tfmatrix.results.compare_results import why
 from tfmatrix.results.compare_setup import set_up
-from tfmatrix.results.health import has_failed, run_faults
+from tfmatrix.results.health import has_failed, main_faults
 from tfmatrix.results.record import STATUSES, Record
 
 _PAGE = Path(__file__).parent / "page"
@@ -69,7 +69,7 @@ def _page(grid: Grid, **values: Any) -> str:
         text=text,
         tracker=tracker,
         set_up=set_up,
-        run_faults=run_faults,
+        main_faults=main_faults,
         cell_link=cell_link,
         status_counts=_status_counts,
         signs=_SIGNS,

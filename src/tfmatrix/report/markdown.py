@@ -10,7 +10,7 @@ from tfmatrix.report.text import counted, evidence_counts, status_counts
 from tfmatrix.report.tracker import VENDORS_FAULT, bullets, issue_text, regression_text
 from tfmatrix.results.compare import Comparison, Group
 from tfmatrix.results.compare_results import REGRESSION, Difference, why
-from tfmatrix.results.health import run_faults
+from tfmatrix.results.health import main_faults
 from tfmatrix.results.record import NOT_RUN, Record
 
 _MOST_CASES = 15
@@ -32,7 +32,7 @@ def _report(runs: dict[str, list[Record]]) -> Iterator[str]:
     head = ["Environment", "Build", "Verdict", "Rule held, of cases that apply", "Statuses"]
     yield md.table([*head, "Evidence"], map(_score_row, latest))
     for record in latest:
-        for fault in run_faults(record):
+        for fault in main_faults(record):
             yield md.paragraphs(f"**Problem in {md.prose(record.env)}**", md.block(fault))
     yield from _results("Failures", wording.failures(latest))
     yield from _results("Not run", wording.by_cause(latest, [NOT_RUN]))

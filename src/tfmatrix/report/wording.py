@@ -114,6 +114,10 @@ def diff_verdict(comparisons: Sequence[Comparison]) -> str:
         for kind in KINDS
         if counts[kind]
     ]
+    regressions = [g for each in comparisons for g in each.groups if g.kind == kinds.REGRESSION]
+    of_kernels = sum(len(group.changes) for group in regressions if not group.changes[0].new)
+    if of_kernels:
+        parts[0] += f" ({of_kernels:,} of kernels)"
     broken = sum(bool(comparison.faults) for comparison in comparisons)
     if broken:
         parts.insert(0, f"broken or incomplete runs in {counted(broken, 'environment')}")

@@ -16,7 +16,7 @@ from tfmatrix.results.compare_results import (
     change_between,
 )
 from tfmatrix.results.compare_setup import other_packages, set_up_differences
-from tfmatrix.results.health import is_usable, run_faults, set_up_errors
+from tfmatrix.results.health import is_usable, main_faults, set_up_errors
 from tfmatrix.results.record import BROKEN, STATUSES, Record, Result
 
 
@@ -93,7 +93,7 @@ def compare(old: Record, new: Record) -> Comparison:
 
 
 def _faults(record: Record, side: str = "new") -> list[str]:
-    return [f"{side} run: {fault}" for fault in (*run_faults(record), *set_up_errors(record))]
+    return [f"{side} run: {fault}" for fault in (*main_faults(record), *set_up_errors(record))]
 
 
 def _failures(new: Record) -> list[str]:

@@ -7,8 +7,8 @@ from typing import Iterator
 from tfmatrix.results.compare_results import GAINED, OBSERVATION, REGRESSION, Change
 from tfmatrix.results.record import Census
 
-_UNKNOWN = "unknown"
-_RANK = {"device": 2, "host-memory": 1, "cpu": 0, _UNKNOWN: 0}
+_NOWHERE = "none"
+_RANK = {"device": 3, "host-memory": 2, "cpu": 1, _NOWHERE: 0}
 
 
 def kernel_changes(old: Census, new: Census) -> Iterator[Change]:
@@ -33,12 +33,10 @@ def _changes_of_op(op: str, before: dict[str, str], after: dict[str, str]) -> It
             yield Change(REGRESSION, name, f"kernel lost: {was} -> {now}", "")
         elif _RANK[now] > _RANK[was]:
             yield Change(GAINED, name, f"kernel gained: {was} -> {now}", "")
-        elif was != now == _UNKNOWN:
-            yield Change(OBSERVATION, name, "no longer known to the build; ran on the CPU", "")
 
 
 def _place(dtypes: dict[str, str], dtype: str) -> str:
-    return dtypes.get(dtype) or dtypes.get("*", _UNKNOWN)
+    return dtypes.get(dtype) or dtypes.get("*", _NOWHERE)
 
 
 def _disagreements(census: Census) -> set[str]:

@@ -6,6 +6,8 @@ from collections import Counter
 
 from tfmatrix.results.record import ERROR, Record
 
+_FAULTS_APART = 3
+
 
 def run_faults(record: Record) -> list[str]:
     """Why the run cannot be called clean, whatever the statuses of its results."""
@@ -15,6 +17,13 @@ def run_faults(record: Record) -> list[str]:
     elif not record.tests:
         faults.insert(0, "the run has no results")
     return faults
+
+
+def main_faults(record: Record) -> list[str]:
+    """The first few faults, and the rest as one, so that they do not bury the results."""
+    faults = run_faults(record)
+    first, rest = faults[:_FAULTS_APART], faults[_FAULTS_APART:]
+    return [*first, "\n".join([f"{len(rest):,} more problems:", *rest])] if rest[1:] else faults
 
 
 def has_failed(record: Record) -> bool:

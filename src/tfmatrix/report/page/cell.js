@@ -47,11 +47,16 @@ function changeParts({ transition, differences }) {
   ];
 }
 
-function picture({ cards, observed }) {
-  if (!cards || !Array.isArray(observed?.devices)) return null;
-  const setting = "visibility" in observed && element("code", {}, asText(observed.visibility));
-  const caption = setting && element("figcaption", { class: "quiet" }, "Visibility: ", setting);
-  return element("figure", {}, cardPicture(cards, observed.devices.map(asText)), caption);
+/** A rule that observes a name again has it numbered: "devices", then "devices 2". */
+function pictures({ cards, observed = {} }) {
+  const named = (pattern) => Object.keys(observed).filter((name) => pattern.test(name));
+  const lineups = named(/^devices( \d+)?$/).filter((name) => Array.isArray(observed[name]));
+  if (!cards || !lineups.length) return [];
+  const settings = named(/^visibility( \d+)?$/).map((name) => JSON.stringify(observed[name]));
+  return [
+    settings.length > 0 && element("p", {}, `Visibility: ${settings.join(", then ")}`),
+    ...lineups.map((name) => element("figure", {}, cardPicture(cards, observed[name].map(asText)))),
+  ];
 }
 
 function logs(attempt) {
@@ -82,7 +87,7 @@ function resultParts(column, cell, rule) {
     ]),
     part("This machine lacks", cell.lacks && element("p", {}, cell.lacks)),
     part("Expected against observed", block(cell.message)),
-    part("Cards to devices", picture(cell)),
+    part("Cards to devices", pictures(cell)),
     part("Observed", observations(cell.observed)),
     cell.first_attempt && part("First attempt", attemptParts(cell.first_attempt)),
     history && part("Over time", namedValues(history)),

@@ -24,12 +24,13 @@ function placesOf(census, op) {
 
 function opCell(places, findings = []) {
   const line = (kind, label, text) =>
-    element("div", {}, element("span", { class: `status ${kind}` }, label), " ", text);
+    element("div", { class: kind }, element("span", { class: "status" }, label), " ", text);
   const lines = places?.map(([place, dtypes]) =>
     line(place, PLACES[place], dtypes.filter((dtype) => dtype !== "*").join(", ")),
   );
+  const nothing = places ? "no kernel on any device" : "unknown to this build";
   return element("td", {}, [
-    lines ?? element("span", { class: "quiet" }, "unknown to this build"),
+    lines?.length ? lines : element("span", { class: "quiet" }, nothing),
     findings.map((text) => line("failed", "! finding", text)),
   ]);
 }
@@ -51,13 +52,16 @@ async function startKernels() {
       places.map((each, column) => opCell(each, findings[column].get(name))),
     ]);
   const pager = new Pager(table, "ops", (page) => page.map(rowOf));
+  // A build without an accelerator differs from one with it in every op that matters.
+  const hasDevice = censuses.map((census) => Boolean(census.device_type));
+  const isCompared = (_, column) => hasDevice[column] || hasDevice.filter(Boolean).length < 2;
   const draw = () => {
     const words = searchWords(byId("op-search"));
     const [differ, onlyFindings] = ["op-differ", "op-findings"].map((id) => byId(id).checked);
     const kept = ops.filter(
       ({ name, places, text }) =>
         words.every((word) => text.includes(word)) &&
-        (!differ || new Set(places.map((each) => JSON.stringify(each))).size > 1) &&
+        (!differ || new Set(places.filter(isCompared).map(asText)).size > 1) &&
         (!onlyFindings || findings.some((found) => found.has(name))),
     );
     // MatMul comes before BatchMatMul for one who typed it.
