@@ -148,8 +148,8 @@ def test_an_interrupted_build_corrupts_nothing(sources, monkeypatch, tmp_path, e
         for output; do :; done
         await() {{ for _ in $(seq 2000); do [ -e "$1" ] && break; sleep 0.05; done; }}
         case " $* " in
-        *" -c "*) if mkdir begun; then await linking; echo rubbish >"$output"; touch done; exit; fi;;
-        *" -ldl "*) touch linking; await done;;
+        *" -c "*) if mkdir begun; then await linking; echo rubbish >"$output"; >over; exit; fi;;
+        *" -ldl "*) >linking; await over;;
         esac
         exec {os.environ["CXX"]} "$@"
     """)

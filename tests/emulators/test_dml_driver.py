@@ -4,7 +4,7 @@ import signal
 from pathlib import Path
 
 import pytest
-from support.dml import RADEON, SOURCES, TITAN, build, builds, machine  # noqa: F401
+from support.dml import RADEON, SOURCES, TITAN, machine
 
 from tfmatrix.emulation.build import build_emulator
 from tfmatrix.emulation.machine import MIB
@@ -19,9 +19,9 @@ def cards_that_multiplied(outcome):
 
 
 @pytest.mark.parametrize(("visible", "cards"), [("", [0, 1]), ("1", [1]), ("1,0", [1, 0])])
-def test_the_trace_names_physical_cards(build, visible, cards):
+def test_the_trace_names_physical_cards(dml_build, visible, cards):
     """Work is traced under a card's place in the machine, and a hidden card is never opened."""
-    outcome = build.run("multiply_on_all", DML_VISIBLE_DEVICES=visible)
+    outcome = dml_build.run("multiply_on_all", DML_VISIBLE_DEVICES=visible)
 
     assert outcome.value == [PRODUCT] * len(cards)
     assert cards_that_multiplied(outcome) == cards
@@ -29,9 +29,9 @@ def test_the_trace_names_physical_cards(build, visible, cards):
     assert f"creating device on adapter 0 ({(TITAN, RADEON)[cards[0]]['name']})" in outcome.log
 
 
-def test_the_bundled_directml_is_never_loaded(build):
+def test_the_bundled_directml_is_never_loaded(dml_build):
     """One file of ours stands for all three libraries."""
-    loaded = [Path(path) for path in build.run("loaded_libraries").value]
+    loaded = [Path(path) for path in dml_build.run("loaded_libraries").value]
     drivers = [p for p in loaded if p.name.startswith(("libdirectml", "libd3d12", "libdxcore"))]
 
     assert drivers == [build_emulator(SOURCES).folder.resolve() / "libd3d12.so"]
@@ -41,17 +41,17 @@ def test_the_bundled_directml_is_never_loaded(build):
     ("trait", "cards"),
     [("software", [1]), ("unusable", [1]), ("integrated", [1, 0]), ("compute_only", [0, 1])],
 )
-def test_a_trait_decides_whether_and_where_a_card_is_listed(build, trait, cards):
+def test_a_trait_decides_whether_and_where_a_card_is_listed(dml_build, trait, cards):
     """DXCore sorts discrete cards before integrated ones, and software last."""
-    outcome = build.run("multiply_on_all", on=machine({**TITAN, trait: True}, RADEON))
+    outcome = dml_build.run("multiply_on_all", on=machine({**TITAN, trait: True}, RADEON))
 
     assert outcome.value == [PRODUCT] * len(cards)
     assert cards_that_multiplied(outcome) == cards
 
 
-def test_copies_go_through_staging_memory(build):
+def test_copies_go_through_staging_memory(dml_build):
     """A tensor reaches another card by way of the host, in memory that is not the card's."""
-    outcome = build.run("copy_between_cards")
+    outcome = dml_build.run("copy_between_cards")
 
     assert outcome.value == 1000 * 1000
     routes = [(copy.source, copy.target) for copy in outcome.events("copy") if copy.bytes == 4000]
@@ -61,9 +61,9 @@ def test_copies_go_through_staging_memory(build):
         assert 0 < bytes_in_use(outcome.trace, card) <= 2 * MIB
 
 
-def test_a_lacking_operator_is_traced_and_work_goes_on(build):
+def test_a_lacking_operator_is_traced_and_work_goes_on(dml_build):
     """The build does not abort, and the trace names the operator."""
-    outcome = build.run("convolve_then_multiply")
+    outcome = dml_build.run("convolve_then_multiply")
 
     assert outcome.value == PRODUCT
     [(name, lacks)] = gaps(outcome.trace)
@@ -71,19 +71,19 @@ def test_a_lacking_operator_is_traced_and_work_goes_on(build):
     assert lacks == "DirectML operator CONVOLUTION"
 
 
-def test_a_cards_memory_costs_the_host_nothing_until_it_holds_data(build):
+def test_a_cards_memory_costs_the_host_nothing_until_it_holds_data(dml_build):
     """Half a gibibyte of zeros is allocated and filled without being touched."""
-    outcome = build.run("zeros", 512)
+    outcome = dml_build.run("zeros", 512)
 
     assert bytes_in_use(outcome.trace, 0) >= 512 * MIB
     assert outcome.value < 128
 
 
 @pytest.mark.parametrize(("integrated", "fits"), [(False, False), (True, True)])
-def test_shared_memory_counts_on_an_integrated_card(build, integrated, fits):
+def test_shared_memory_counts_on_an_integrated_card(dml_build, integrated, fits):
     """A tensor larger than the dedicated memory fits only where shared memory is local."""
     card = {**RADEON, "shared_memory_mib": 2048, "integrated": integrated}
-    outcome = build.run("zeros", 1024, on=machine(card))
+    outcome = dml_build.run("zeros", 1024, on=machine(card))
 
     assert outcome.status == 0
     assert (outcome.value != "ResourceExhaustedError") == fits
@@ -91,39 +91,41 @@ def test_shared_memory_counts_on_an_integrated_card(build, integrated, fits):
 
 @pytest.mark.parametrize("kind", ["driver-too-old", "init-fails"])
 @pytest.mark.parametrize(("where", "cards"), [({}, []), ({"card": 0}, [1])])
-def test_a_driver_that_will_not_start_takes_its_cards_away(build, kind, where, cards):
+def test_a_driver_that_will_not_start_takes_its_cards_away(dml_build, kind, where, cards):
     """The fault strikes the card that it names, or all of them."""
-    outcome = build.run("multiply_on_all", on=machine(faults=[{"kind": kind, **where}]))
+    outcome = dml_build.run("multiply_on_all", on=machine(faults=[{"kind": kind, **where}]))
 
     assert outcome.value == [PRODUCT] * len(cards)
     assert cards_that_multiplied(outcome) == cards
     assert [event.name for event in outcome.events("fault")] == [kind]
 
 
-def test_memory_can_run_out_in_mid_run(build):
+def test_memory_can_run_out_in_mid_run(dml_build):
     """From the injection on, the card refuses every heap."""
-    outcome = build.run("work_inject_then", "fault\tkind=out-of-memory\tcard=0", "zeros", 64)
+    outcome = dml_build.run("work_inject_then", "fault\tkind=out-of-memory\tcard=0", "zeros", 64)
 
     assert outcome.value == "ResourceExhaustedError"
     assert {event.card for event in outcome.events("alloc") if not event.granted} == {0}
 
 
-def test_memory_can_be_out_from_the_start(build):
+def test_memory_can_be_out_from_the_start(dml_build):
     """The card is listed, but never grants a heap."""
-    outcome = build.run("multiply", 0, on=machine(faults=[{"kind": "out-of-memory"}]))
+    # With 2304 bytes or fewer, TensorFlow's allocator would retry for ever.
+    outcome = dml_build.run("negate", 10_000, on=machine(faults=[{"kind": "out-of-memory"}]))
 
-    assert outcome.status != 0
+    assert outcome.status in (1, -signal.SIGABRT)
+    assert "DML allocator out of memory!" in outcome.log
     assert {e.granted for e in outcome.events("alloc") if e.memory == "device"} == {False}
 
 
 @pytest.mark.parametrize(("kind", "code"), LOSSES)
 @pytest.mark.parametrize("mid_run", [False, True])
-def test_a_lost_card_does_no_more_work(build, kind, code, mid_run):
+def test_a_lost_card_does_no_more_work(dml_build, kind, code, mid_run):
     """The build is given the reason, on which both abort."""
     if mid_run:
-        outcome = build.run("work_inject_then", f"fault\tkind={kind}", "keep_multiplying", 1)
+        outcome = dml_build.run("work_inject_then", f"fault\tkind={kind}", "keep_multiplying", 1)
     else:
-        outcome = build.run("keep_multiplying", 1, on=machine(faults=[{"kind": kind}]))
+        outcome = dml_build.run("keep_multiplying", 1, on=machine(faults=[{"kind": kind}]))
 
     assert outcome.status == -signal.SIGABRT
     assert code in outcome.log
@@ -131,16 +133,16 @@ def test_a_lost_card_does_no_more_work(build, kind, code, mid_run):
     assert [(event.card, event.name) for event in outcome.events("fault")] == [(1, kind)]
 
 
-def test_a_lost_card_leaves_the_other_working(build):
+def test_a_lost_card_leaves_the_other_working(dml_build):
     """A fault on one card is not felt on another."""
-    outcome = build.run("work_inject_then", "fault\tkind=device-removed\tcard=1", "multiply", 0)
+    outcome = dml_build.run("work_inject_then", "fault\tkind=device-removed\tcard=1", "multiply", 0)
 
     assert outcome.value == PRODUCT
 
 
-def test_a_bad_description_is_refused_without_a_crash(build):
+def test_a_bad_description_is_refused_without_a_crash(dml_build):
     """The build finds no card, and the log and the trace say why."""
-    outcome = build.run("device_count", TFMATRIX_MACHINE="card\tname=X\tmemory=lots")
+    outcome = dml_build.run("device_count", TFMATRIX_MACHINE="card\tname=X\tmemory=lots")
 
     assert (outcome.status, outcome.value) == (0, 0)
     assert "bad machine description: card memory 'lots' is not a whole number" in outcome.log

@@ -5,7 +5,7 @@ import re
 import subprocess
 
 import pytest
-from support.dml import SOURCES, build, builds, environ_on, machine  # noqa: F401
+from support.dml import SOURCES, environ_on, machine
 from support.dml_cases import CASES
 
 from tfmatrix.emulation.build import build_emulator
@@ -20,11 +20,11 @@ UNREACHED_BY_TENSORFLOW = {"ACTIVATION_IDENTITY", "ELEMENT_WISE_ADD1"}
 
 
 @pytest.fixture(scope="module")
-def runs(builds):
+def runs(dml_builds):
     """For each build, all cases with the cards hidden and then on the cards."""
     return {
         name: [each.run("compute_cases", *CASES, DML_VISIBLE_DEVICES=cards) for cards in ("-1", "")]
-        for name, each in builds.items()
+        for name, each in dml_builds.items()
     }
 
 
@@ -40,9 +40,9 @@ def agree(expected, got, tolerance):
 
 
 @pytest.mark.parametrize("case", CASES)
-def test_a_case_gives_the_cpus_numbers(runs, build, case):
+def test_a_case_gives_the_cpus_numbers(runs, dml_build, case):
     """Types, shapes and values are the CPU's, and a card computed them."""
-    on_cpu, on_cards = runs[build.name]
+    on_cpu, on_cards = runs[dml_build.name]
     assert (on_cpu.status, on_cards.status) == (0, 0)
     assert on_cpu.trace == []
     assert launches(on_cards, case)
@@ -56,9 +56,9 @@ def test_a_case_gives_the_cpus_numbers(runs, build, case):
         assert [pair for pair in values if not agree(*pair, tolerance)][:5] == [], place
 
 
-def test_mirrored_training_uses_both_cards(runs, build):
+def test_mirrored_training_uses_both_cards(runs, dml_build):
     """Under MirroredStrategy each card multiplies its own part of the batch."""
-    ran = launches(runs[build.name][1], "mirrored_keras_fit")
+    ran = launches(runs[dml_build.name][1], "mirrored_keras_fit")
 
     assert {event.card for event in ran if "GEMM" in event.name} == {0, 1}
 

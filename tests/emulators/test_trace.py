@@ -203,6 +203,16 @@ def test_a_name_cannot_add_to_the_description(name):
         Machine("any", (Card(name),)).describe()
 
 
+def test_a_refusal_that_is_retried_is_traced_once(probe):
+    """Granted allocations are all kept, since they are summed."""
+    requests = [(8, False), (8, False), (4, False), (4, True), (4, True), (4, False)]
+    with probe.on(""):
+        for request in requests:
+            probe.library.trace_allocation(*request)
+
+    assert [(event.bytes, event.granted) for event in read_trace(probe.trace)] == requests[1:]
+
+
 def test_lines_of_many_threads_stay_whole(probe):
     """TensorFlow calls a driver from several threads at once."""
     with probe.on(f"card\tname={'x' * 1000}\n" * 50), ThreadPoolExecutor(8) as pool:

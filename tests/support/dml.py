@@ -6,9 +6,6 @@ import subprocess
 from dataclasses import dataclass
 from pathlib import Path
 
-import pytest
-
-from tfmatrix.emulation.build import build_emulator
 from tfmatrix.emulation.machine import Machine
 from tfmatrix.emulation.trace import TRACE_VARIABLE, read_trace
 from tfmatrix.storage import BUILT_IN, PACKAGE
@@ -78,18 +75,3 @@ class Build:
 
     def __exit__(self, *_):
         self._server.communicate()
-
-
-@pytest.fixture(scope="module")
-def builds(env_python, tmp_path_factory):
-    emulator = build_emulator(SOURCES)
-    with (
-        Build("dml", env_python("dml"), tmp_path_factory.mktemp("dml"), emulator) as plugin,
-        Build("dml1", env_python("dml1"), tmp_path_factory.mktemp("dml1"), emulator) as fork,
-    ):
-        yield {"dml": plugin, "dml1": fork}
-
-
-@pytest.fixture(scope="module", params=["dml", "dml1"])
-def build(builds, request):
-    return builds[request.param]

@@ -7,8 +7,8 @@ from pathlib import Path
 
 import numpy as np
 import tensorflow as tf
-
 from support import dml_cases
+
 from tfmatrix.emulation.trace import TRACE_VARIABLE, read_trace
 
 KIND = "DML" if tf.__version__.startswith("1.") else "GPU"
@@ -58,6 +58,11 @@ def zeros(mib):
     multiply(0)
     del kept
     return (resource.getrusage(resource.RUSAGE_SELF).ru_maxrss - before) // 1024
+
+
+def negate(count):
+    with on(0):
+        return tf.negative(np.ones(count, "float32")).numpy().sum().item()
 
 
 def inject(line):

@@ -10,7 +10,7 @@ from pathlib import Path
 
 from tfmatrix.backends import load_backends
 
-LIMIT_SECONDS = 600
+LIMIT_SECONDS = 180
 
 
 def do(job, arguments, environ, folder):

@@ -17,3 +17,7 @@ TFMATRIX_EXPORT int trace_field(const char* key, bool as_number) {
     return -1;
   }
 }
+
+TFMATRIX_EXPORT void trace_allocation(unsigned bytes, bool granted) {
+  tfmatrix::trace::Allocation(0, tfmatrix::trace::Memory::kDevice, bytes, granted);
+}

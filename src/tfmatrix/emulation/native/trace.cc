@@ -7,6 +7,8 @@
 #include <cstdio>
 #include <cstdlib>
 #include <cstring>
+#include <tuple>
+#include <utility>
 
 namespace tfmatrix::trace {
 namespace {
@@ -78,6 +80,12 @@ void Open(int card) {
 }
 
 void Allocation(int card, Memory memory, uint64_t bytes, bool granted) {
+  // TensorFlow's allocator can ask for a refused size without end, which must not fill the disk.
+  thread_local std::tuple<int, Memory, uint64_t, bool> previous{kHost, memory, 0, true};
+  const std::tuple request{card, memory, bytes, granted};
+  if (std::exchange(previous, request) == request && !granted) {
+    return;
+  }
   Line("alloc").Card(card).Kind(memory).Bytes(bytes).Flag("granted", granted).Write();
 }
 

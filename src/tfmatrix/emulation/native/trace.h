@@ -14,6 +14,7 @@ enum class Memory { kDevice, kStaging };
 
 // A context or a device was created on the card.
 void Open(int card);
+// A refusal that repeats its thread's last allocation is left out.
 void Allocation(int card, Memory memory, uint64_t bytes, bool granted);
 void Release(int card, Memory memory, uint64_t bytes);
 void Copy(int from_card, int to_card, uint64_t bytes);
