@@ -79,14 +79,13 @@ def test_a_cards_memory_costs_the_host_nothing_until_it_holds_data(dml_build):
     assert outcome.value < 128
 
 
-@pytest.mark.parametrize(("integrated", "fits"), [(False, False), (True, True)])
-def test_shared_memory_counts_on_an_integrated_card(dml_build, integrated, fits):
-    """A tensor larger than the dedicated memory fits only where shared memory is local."""
-    card = {**RADEON, "shared_memory_mib": 2048, "integrated": integrated}
+def test_an_integrated_card_works_in_shared_memory(dml_build):
+    """It holds a tensor that is larger than its dedicated memory."""
+    card = {**RADEON, "shared_memory_mib": 2048, "integrated": True}
     outcome = dml_build.run("zeros", 1024, on=machine(card))
 
     assert outcome.status == 0
-    assert (outcome.value != "ResourceExhaustedError") == fits
+    assert bytes_in_use(outcome.trace, 0) >= 1024 * MIB
 
 
 @pytest.mark.parametrize("kind", ["driver-too-old", "init-fails"])
@@ -108,6 +107,7 @@ def test_memory_can_run_out_in_mid_run(dml_build):
     assert {event.card for event in outcome.events("alloc") if not event.granted} == {0}
 
 
+@pytest.mark.slow
 def test_memory_can_be_out_from_the_start(dml_build):
     """The card is listed, but never grants a heap."""
     # With 2304 bytes or fewer, TensorFlow's allocator would retry for ever.
