@@ -15,6 +15,7 @@ environments:
     python: "3.12"
     packages: [tensorflow==2.22.0]
     hardware_packages: ["tensorflow[and-cuda]==2.22.0"]
+    runners: [linux, nvidia]
 
   dml:
     backend: dml
@@ -24,7 +25,7 @@ environments:
       - tensorflow-cpu==2.10.0
       - numpy<2
     platforms: [linux-x86_64, windows-x86_64]
-    runners: [linux, windows]
+    runners: [linux, windows, directml]
 
   dml1:
     backend: dml1
@@ -80,6 +81,9 @@ runners:
   linux: {runs_on: ubuntu-24.04}
   # Its only adapter is a software one, which DirectML refuses.
   windows: {runs_on: windows-2025, devices: none}
+  # Used only where a repository opts in: docs/github-actions.md.
+  nvidia: {runs_on: [self-hosted, linux, nvidia], require: hardware}
+  directml: {runs_on: [self-hosted, windows, directml], require: hardware}
 
 # Cards are small on purpose: TensorFlow's allocator takes longer to start the more it reserves.
 machines:

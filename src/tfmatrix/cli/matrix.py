@@ -8,9 +8,10 @@ import sys
 from collections import Counter
 from pathlib import Path
 
-from tfmatrix.cli.options import add_matrix_file_option, chosen_matrix
+from tfmatrix.cli.options import add_matrix_options, chosen_matrix, chosen_rows
 from tfmatrix.errors import UserError
 from tfmatrix.matrix.expectations import expectation_files, read_expectations
+from tfmatrix.matrix.github_view import github_matrix
 from tfmatrix.matrix.reading import Matrix
 from tfmatrix.matrix.tox_view import HEADER, TOXFILE, tox_ini
 from tfmatrix.matrix.yaml_tree import MAX_BYTES
@@ -19,7 +20,7 @@ from tfmatrix.user_files import read_text
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
-    add_matrix_file_option(parser)
+    add_matrix_options(parser)
     action = parser.add_mutually_exclusive_group()
     action.add_argument(
         "--check",
@@ -27,10 +28,23 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         help="check the matrix and all expectations, and exit 1 if tox.ini has drifted",
     )
     action.add_argument("--write", action="store_true", help="derive tox.ini, beside the matrix")
+    action.add_argument("--github", action="store_true", help="print a workflow's job matrix")
+    parser.add_argument(
+        "--self-hosted",
+        default="",
+        metavar="RUNNERS",
+        help="with --github: the jobs of these runners, in place of the hosted ones'",
+    )
 
 
 def run(arguments: argparse.Namespace) -> int:
     matrix = chosen_matrix(arguments)
+    if arguments.github:
+        runners = arguments.self_hosted.lower().replace(",", " ").split()
+        print(github_matrix(matrix, chosen_rows(arguments, matrix), runners))
+        return 0
+    if arguments.envs or arguments.self_hosted:
+        raise UserError("-e and --self-hosted go with --github")
     if arguments.check:
         return _check(matrix)
     if arguments.write:

@@ -42,7 +42,9 @@ def read_expectations(
                 raise document.error(where, "give one of answer and fails")
             _check_selector(document, (*where, "when"), entry.get("when", {}), matrix)
             entry.update({key: as_list(entry[key]) for key in ("test", "fails") if key in entry})
-            if {outcome["status"] for outcome in entry.get("fails", ())} == {"passed"}:
+            # With a `when`, that withdraws an earlier entry's issue for those builds.
+            statuses = {outcome["status"] for outcome in entry.get("fails", ())}
+            if statuses == {"passed"} and not entry.get("when"):
                 raise document.error((*where, "fails"), "name at least one way in which it fails")
             entry["origin"] = document.origin(where)
     return sections

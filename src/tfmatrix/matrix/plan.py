@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import json
 import os
 from dataclasses import replace
 from typing import Any, Mapping
@@ -15,6 +16,8 @@ from tfmatrix.matrix.reading import Matrix
 
 # Names the entry of `runners` that this computer is.
 RUNNER_VARIABLE = "TFMATRIX_RUNNER"
+# For bisect: no known issue applies, and answers are those for these packages (JSON; {} for own).
+ANSWERS_VARIABLE = "TFMATRIX_ANSWERS_FOR"
 
 
 def make_plan(matrix: Matrix, env: str | None, packages: Mapping[str, str]) -> Plan:
@@ -26,11 +29,16 @@ def make_plan(matrix: Matrix, env: str | None, packages: Mapping[str, str]) -> P
         raise UserError(
             f"this environment has no build that a backend knows; install one of {names}"
         )
+    answers_for = os.environ.get(ANSWERS_VARIABLE)
+    packages = json.loads(answers_for or "{}") or packages
     entries: dict[str, list[dict[str, Any]]] = {section: [] for section in SECTIONS}
     for path in expectation_files(matrix, backend):
         for section, found in read_expectations(path, matrix).items():
             entries[section] += [
-                it for it in found if selects(it.get("when", {}), backend, packages)
+                it
+                for it in found
+                if selects(it.get("when", {}), backend, packages)
+                and not (answers_for and "fails" in it)
             ]
     return Plan(
         row=row,

@@ -1,0 +1,74 @@
+"""Keeps each release's outcome, under a key of all that could change it."""
+
+from __future__ import annotations
+
+import hashlib
+import inspect
+import json
+import os
+from contextlib import suppress
+from dataclasses import asdict
+from fnmatch import fnmatch
+from pathlib import Path
+from typing import Iterable, Sequence
+
+from tfmatrix import __version__
+from tfmatrix.envs.environment import REAL_CARD_VARIABLES
+from tfmatrix.errors import UserError
+from tfmatrix.matrix.model import Row
+from tfmatrix.matrix.reading import Matrix
+from tfmatrix.matrix.requirements import wheel_path
+from tfmatrix.results.reading import read_record
+from tfmatrix.results.record import BROKEN, HARDWARE, NOT_APPLICABLE, PASSED, Record
+from tfmatrix.storage import BUILT_IN, PACKAGE, cache_folder, write_whole
+
+_SOURCES = (".py", ".yaml", ".cc", ".c", ".h")
+_CHUNK_BYTES = 1 << 20
+
+
+class Memory:
+    def __init__(self, matrix: Matrix, row: Row, fresh: bool) -> None:
+        self._fresh = fresh
+        backend = matrix.backends[row.backend]
+        folders = [PACKAGE / "harness", PACKAGE / "emulation", BUILT_IN / "backends"]
+        folders += [Path(inspect.getfile(type(backend))).parent, *matrix.suites.values()]
+        sources = [it for folder in folders for it in folder.rglob("*") if it.suffix in _SOURCES]
+        passed_on = [*REAL_CARD_VARIABLES, backend.visibility_variable, *row.pass_env]
+        index = matrix.indexes.get(row.name)
+        self._setting = [
+            __version__,
+            _hash([*sorted(sources), *matrix.expectation_files]),
+            matrix.machine_entries,
+            index and index.url,
+            backend.driver_present(),
+            sorted(it for it in os.environ.items() if any(fnmatch(it[0], n) for n in passed_on)),
+        ]
+
+    def place(self, row: Row, arguments: Sequence[str]) -> Path:
+        # A wheel is known by its content, since a rebuilt one keeps its name.
+        wheels = _hash(filter(None, map(wheel_path, row.packages)))
+        key = json.dumps([self._setting, asdict(row), wheels, arguments]).encode()
+        return cache_folder("bisect") / f"{hashlib.sha256(key).hexdigest()[:16]}.json"
+
+    def recall(self, place: Path) -> Record | None:
+        with suppress(UserError):
+            return None if self._fresh else read_record(place)
+        return None
+
+    def keep(self, place: Path, record: Record) -> None:
+        """Not what may be an accident, nor what hangs on a real driver, which can be replaced."""
+        lasting = (PASSED, NOT_APPLICABLE, *BROKEN)
+        if all(test.status in lasting and test.evidence != HARDWARE for test in record.tests):
+            write_whole(place, json.dumps(asdict(record)))
+        else:
+            place.unlink(missing_ok=True)
+
+
+def _hash(files: Iterable[Path]) -> str:
+    digest = hashlib.sha256()
+    for path in files:
+        digest.update(os.fsencode(path.name) + b"\0")
+        with suppress(OSError), path.open("rb") as file:
+            for chunk in iter(lambda: file.read(_CHUNK_BYTES), b""):
+                digest.update(chunk)
+    return digest.hexdigest()

@@ -1,0 +1,58 @@
+"""What a rule did on one release, before expectations, and how two such outcomes differ."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+
+from tfmatrix.bisection.releases import Release
+from tfmatrix.report.text import one_line, status_counts
+from tfmatrix.results.compare_results import Difference, differences_between, why
+from tfmatrix.results.record import BROKEN, PASSED, Record, Result
+
+
+@dataclass
+class Trial:
+    release: Release
+    record: Record | None = None
+    # Why nothing was learnt.
+    obstacle: str = ""
+    cached: bool = False
+
+    @property
+    def decided(self) -> dict[str, Result]:
+        tests = self.record.tests if self.record and not self.obstacle else []
+        return {test.id: test for test in tests if test.status in (PASSED, *BROKEN)}
+
+    @property
+    def summary(self) -> str:
+        return status_counts(self.decided.values())
+
+
+def why_undecided(trial: Trial, good: Trial) -> str:
+    """Why it cannot be compared with the good release, or nothing."""
+    if trial.obstacle or trial.record is None:
+        return trial.obstacle
+    missing = good.decided.keys() - trial.decided.keys()
+    if trial.decided and not missing:
+        return ""
+    for test in trial.record.tests:
+        if test.id in missing or not good.decided:
+            return one_line(f"{test.id} is {test.status}: {why(test)}")
+    return "it has other cases than the good release"
+
+
+def changes(old: Trial, new: Trial, status_only: bool) -> dict[str, list[Difference]]:
+    """By case, for those that differ."""
+    found = {}
+    for case in sorted(old.decided.keys() & new.decided.keys()):
+        before, after = old.decided[case], new.decided[case]
+        differences = [] if status_only else differences_between(before, after)
+        if before.status != after.status:
+            differences.insert(0, Difference("status", _status(before), _status(after)))
+        if differences:
+            found[case] = differences
+    return found
+
+
+def _status(test: Result) -> str:
+    return f"{test.status} ({one_line(test.message)})" if test.message else test.status

@@ -1,0 +1,152 @@
+"""Installs one release in an environment of its own, runs the rule there, and removes it."""
+
+from __future__ import annotations
+
+import json
+import os
+import re
+import shutil
+import subprocess
+import sys
+import tempfile
+from contextlib import contextmanager, suppress
+from dataclasses import dataclass, replace
+from pathlib import Path
+from typing import Iterator, Mapping, Sequence
+
+from packaging.utils import canonicalize_name
+
+from tfmatrix.bisection.memory import Memory
+from tfmatrix.bisection.outcomes import Trial
+from tfmatrix.bisection.releases import Release
+from tfmatrix.envs.creation import STOPPED, run_tox
+from tfmatrix.envs.packages import site_folders
+from tfmatrix.errors import UserError
+from tfmatrix.matrix.model import Row
+from tfmatrix.matrix.plan import ANSWERS_VARIABLE, make_plan
+from tfmatrix.matrix.reading import Matrix
+from tfmatrix.matrix.requirements import package_name, with_candidates
+from tfmatrix.report.text import one_line
+from tfmatrix.results.reading import read_record
+from tfmatrix.results.record import BROKEN, Record
+from tfmatrix.storage import cache_folder
+
+_IMPORT_SECONDS = 300
+# With less than this free, a failure may be the disk's and not the release's.
+_FULL_DISK_BYTES = 100 << 20
+_COMPLAINT = re.compile(r"^\s*(?:error|ERROR|Exit|×)\b.*(?:\n[ \t]+\S.*)*", re.MULTILINE)  # noqa: RUF001
+_MODULE = re.compile(r"^((?:\w+/)*\w+)(?:/__init__)?\.py,", re.MULTILINE)
+
+
+@dataclass
+class Trials:
+    matrix: Matrix
+    row: Row
+    package: str
+    # Further requirements, for every release.
+    extras: Sequence[str]
+    for_pytest: Sequence[str]
+    variables: Mapping[str, str]
+    memory: Memory
+
+    def of(self, release: Release, good: Record | None) -> Trial:
+        """It gets the good release's answers, or an expectation would excuse the very change."""
+        if not release.requirement:
+            return Trial(
+                release, obstacle="it has no wheel for this platform and Python 3.7 or later"
+            )
+        row = with_candidates(self.row, [release.requirement, *self.extras], self.matrix.backends)
+        row = replace(row, python=release.python)
+        answers_for = json.dumps(good.packages if good else {})
+        entries = make_plan(self.matrix, row.name, good.packages).expectations if good else []
+        answers = [entry["origin"] for entry in entries if "answer" in entry] if good else ["own"]
+        place = self.memory.place(row, [*answers, *self.for_pytest])
+        remembered = self.memory.recall(place)
+        if remembered:
+            return Trial(release, remembered, cached=True)
+        # In the cache, since uv can link files only within one disk.
+        with tempfile.TemporaryDirectory(dir=cache_folder("bisect"), prefix="env-") as folder:
+            log = place.with_suffix(".log")
+            record, obstacle = self._run(row, answers_for, Path(folder), log)
+            if shutil.disk_usage(folder).free < _FULL_DISK_BYTES:
+                raise UserError(f"the disk that holds {folder} is full; try `uv cache clean`")
+        if obstacle:
+            return Trial(release, obstacle=f"{one_line(obstacle, 300)} (log: {log})")
+        self.memory.keep(place, record)
+        return Trial(release, record)
+
+    def _run(self, row: Row, answers_for: str, folder: Path, log: Path) -> tuple[Record, str]:
+        changed = {package_name(text) for text in set(row.packages) ^ set(self.row.packages)}
+        words = ["--workdir", str(folder), "--", "-n0", f"--results={folder / 'results'}"]
+        words += [*(f"--candidate={name}" for name in sorted(changed)), *self.for_pytest]
+        # Each install is imported once, which is quicker than compiling all of it.
+        variables = {**self.variables, ANSWERS_VARIABLE: answers_for, "UV_COMPILE_BYTECODE": "0"}
+        with _output_to(log), _variables(variables):
+            status = run_tox(self.matrix, [row], words, candidates=True)
+        if status in STOPPED:
+            raise SystemExit(status)
+        complaint = " ".join(_COMPLAINT.findall(log.read_text("utf-8", "replace"))[:1])
+        written = folder / "results" / row.name / "run.json"
+        if not written.exists():
+            raise UserError(f"the run did not begin: {one_line(complaint)} (log: {log})")
+        record = read_record(written)
+        if not record.packages:
+            return record, f"it cannot be installed: {complaint or record.problems[0]}"
+        if not record.tests and not record.problems:
+            raise UserError(f"there is no test {self.for_pytest[-1]} (log: {log})")
+        if not record.complete:
+            return record, record.problems[0]
+        # The harness has checked the import of the builds under test, but of nothing else.
+        if self.package not in record.builds and any(it.status in BROKEN for it in record.tests):
+            return record, _import_failure(folder / f"{row.name}+candidate", self.package)
+        return record, ""
+
+
+def _import_failure(env_dir: Path, package: str) -> str:
+    """What happens on import, if none of the package's outermost modules can be imported."""
+    python = env_dir / ("Scripts/python.exe" if sys.platform == "win32" else "bin/python")
+    modules = [
+        re.sub(r"/__init__$", "", path).replace("/", ".")
+        for site in site_folders(python)
+        for files in site.glob("*.dist-info/RECORD")
+        if canonicalize_name(files.parent.name.partition("-")[0]) == package
+        for path in _MODULE.findall(files.read_text("utf-8"))
+    ]
+    depth = min((module.count(".") for module in modules), default=0)
+    failure = ""
+    for module in (module for module in modules if module.count(".") == depth):
+        failure = f"`import {module}` does not end"
+        with suppress(subprocess.TimeoutExpired):
+            command = [str(python), "-I", "-c", f"import {module}"]
+            done = subprocess.run(command, capture_output=True, input=b"", timeout=_IMPORT_SECONDS)
+            if done.returncode == 0:
+                return ""
+            said = done.stderr.decode("utf-8", "replace").strip().rpartition("\n")[2]
+            failure = f"`import {module}` failed: {said or f'exit status {done.returncode}'}"
+    return failure
+
+
+@contextmanager
+def _output_to(log: Path) -> Iterator[None]:
+    sys.stdout.flush()
+    kept = {number: os.dup(number) for number in (1, 2)}
+    try:
+        with log.open("wb") as file:
+            for number in kept:
+                os.dup2(file.fileno(), number)
+        yield
+    finally:
+        for number, copy in kept.items():
+            os.dup2(copy, number)
+            os.close(copy)
+
+
+@contextmanager
+def _variables(variables: Mapping[str, str]) -> Iterator[None]:
+    before = dict(os.environ)
+    os.environ.update(variables)
+    try:
+        yield
+    finally:
+        os.environ.clear()
+        os.environ.update(before)

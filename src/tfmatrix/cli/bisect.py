@@ -1,0 +1,107 @@
+"""`tfmatrix bisect -e ENV --package NAME --good V --bad V TEST`."""
+
+from __future__ import annotations
+
+import argparse
+from pathlib import Path
+
+from packaging.utils import canonicalize_name
+from packaging.version import InvalidVersion, Version
+
+from tfmatrix.bisection.course import Bisection
+from tfmatrix.bisection.listing import files_in_folder, files_in_indexes
+from tfmatrix.bisection.memory import Memory
+from tfmatrix.bisection.releases import releases_between
+from tfmatrix.bisection.trials import Trials
+from tfmatrix.cli.options import add_matrix_file_option, chosen_matrix
+from tfmatrix.envs.creation import check_platform
+from tfmatrix.errors import UserError
+from tfmatrix.helpers import index_environ
+from tfmatrix.matrix.expectations import expectation_files, read_expectations
+from tfmatrix.matrix.reading import Matrix
+from tfmatrix.matrix.requirements import local_wheels, read_requirement, with_candidates
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    add = parser.add_argument
+    add("test", metavar="TEST", help="the id of a rule, or of one of its cases")
+    add("-e", "--env", required=True, help="the environment in which the package is varied")
+    add("--package", required=True, type=_package, metavar="NAME")
+    add("--good", required=True, type=_version, metavar="V", help="a release before the change")
+    add("--bad", required=True, type=_version, metavar="V", help="a release that has the change")
+    add("--wheels", type=Path, metavar="DIR", help="take releases from this folder, not the index")
+    add("--pre", action="store_true", help="try pre-releases too")
+    add(
+        "--with",
+        dest="extras",
+        action="append",
+        default=[],
+        metavar="REQUIREMENT",
+        help="install this beside every release, such as 'numpy<2'; may be repeated",
+    )
+    add("--status-only", action="store_true", help="ignore changed messages and observations")
+    add("--fresh", action="store_true", help="use no outcome of an earlier bisection")
+    add("--devices", choices=("auto", "hardware", "emulated"), help="as for a run")
+    add("--isolation", choices=("fork", "spawn"), help="as for a run")
+    add_matrix_file_option(parser)
+    parser.epilog = "Exits 0 when it names one release, and 1 when several remain in doubt."
+
+
+def run(arguments: argparse.Namespace) -> int:
+    matrix = chosen_matrix(arguments)
+    row, package = matrix.row(arguments.env), arguments.package
+    if arguments.good == arguments.bad:
+        raise UserError("--good and --bad are the same release")
+    try:
+        extras = [read_requirement(text, Path.cwd()) for text in arguments.extras]
+    except ValueError as error:
+        raise UserError(f"--with: {error}") from None
+    # Whatever would stop every release is refused before the first is installed.
+    check_platform(row)
+    local_wheels(with_candidates(row, [package, *extras], matrix.backends).packages)
+    _check_test(matrix, arguments.test)
+    for path in expectation_files(matrix, matrix.backends[row.backend]):
+        read_expectations(path, matrix)
+
+    variables = {}
+    if arguments.wheels:
+        files = files_in_folder(arguments.wheels)
+        # A release may need others of the folder's wheels.
+        places = [arguments.wheels.resolve().as_uri(), index_environ().get("UV_FIND_LINKS", "")]
+        variables["UV_FIND_LINKS"] = ",".join(filter(None, places))
+    else:
+        files = files_in_indexes(package, matrix.indexes.get(row.name))
+    ends = arguments.good, arguments.bad
+    releases = releases_between(files, package, *ends, row.python, arguments.pre)
+    chosen = {name: getattr(arguments, name) for name in ("devices", "isolation")}
+    for_pytest = [*(f"--{name}={it}" for name, it in chosen.items() if it), arguments.test]
+    memory = Memory(matrix, row, arguments.fresh)
+    trials = Trials(matrix, row, package, extras, for_pytest, variables, memory)
+    finding, is_single = Bisection(trials, releases, arguments.status_only).run()
+    print(finding)
+    return int(not is_single)
+
+
+def _check_test(matrix: Matrix, test: str) -> None:
+    file = test.partition("::")[0]
+    within = [
+        folder / file[len(prefix) :].lstrip("/")
+        for prefix, folder in matrix.suites.items()
+        if file.startswith(prefix)
+    ]
+    if not file or not any(path.exists() for path in (Path(file), *within)):
+        raise UserError(f"no suite has {file!r}; an id is like topic/test_file.py::test_rule")
+
+
+def _package(text: str) -> str:
+    try:
+        return canonicalize_name(text, validate=True)
+    except ValueError:
+        raise argparse.ArgumentTypeError(f"{text!r} is not a package's name") from None
+
+
+def _version(text: str) -> Version:
+    try:
+        return Version(text)
+    except InvalidVersion:
+        raise argparse.ArgumentTypeError(f"{text!r} is not a version such as 2.17.1") from None

@@ -1,0 +1,61 @@
+"""Derives the job matrix of a GitHub workflow from the matrix."""
+
+from __future__ import annotations
+
+import hashlib
+import json
+import os
+from typing import Any, Sequence
+
+from tfmatrix.errors import UserError
+from tfmatrix.matrix.document import suggestion
+from tfmatrix.matrix.model import Row, Runner
+from tfmatrix.matrix.reading import Matrix
+
+_MOST_JOBS = 256
+# Only someone who can write to the repository causes these.
+_TRUSTED_EVENTS = ("push", "schedule", "workflow_dispatch")
+
+
+def github_matrix(matrix: Matrix, rows: Sequence[Row], self_hosted: Sequence[str]) -> str:
+    """One line of JSON: the rows' jobs on hosted runners, or else on these self-hosted ones."""
+    _check_self_hosted(matrix, self_hosted)
+    hosted = [name for name, runner in matrix.runners.items() if not runner.self_hosted]
+    jobs = [
+        _job(row, matrix.runners[name])
+        for row in rows
+        for name in dict.fromkeys(row.runners)
+        if name in (self_hosted or hosted)
+    ]
+    if not jobs:
+        raise UserError(f"none of these rows names the runner {' or '.join(self_hosted or hosted)}")
+    if len(jobs) > _MOST_JOBS:
+        raise UserError(
+            f"these are {len(jobs)} jobs, and GitHub takes {_MOST_JOBS}; choose with -e"
+        )
+    return json.dumps({"include": jobs})
+
+
+def _check_self_hosted(matrix: Matrix, names: Sequence[str]) -> None:
+    known = [name for name, runner in matrix.runners.items() if runner.self_hosted]
+    for name in names:
+        if name not in known:
+            raise UserError(f"there is no self-hosted runner {name!r}{suggestion(name, known)}")
+    event = os.environ.get("GITHUB_EVENT_NAME")
+    if names and event and event not in _TRUSTED_EVENTS:
+        trusted = ", ".join(_TRUSTED_EVENTS)
+        raise UserError(f"self-hosted runners are for {trusted} alone, and this is {event}")
+
+
+def _job(row: Row, runner: Runner) -> dict[str, Any]:
+    pins = hashlib.sha256(json.dumps([row.python, row.packages]).encode()).hexdigest()[:16]
+    return {
+        "env": row.name,
+        "runner": runner.name,
+        "runs_on": runner.runs_on,
+        "floating": row.floating,
+        # Records are compared within a group, since one row may run on several runners.
+        "group": f"{runner.name}+floating" if row.floating else runner.name,
+        # Empty where a cache would be stale, or where the runner keeps its own.
+        "cache": "" if row.floating or runner.self_hosted else f"{runner.name}-{pins}",
+    }
