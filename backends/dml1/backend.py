@@ -20,3 +20,7 @@ class Fork(DirectML):
 
     def prepare(self, tf: Any) -> None:
         tf.compat.v1.enable_eager_execution()
+
+    def log_ops_again(self, tf: Any) -> None:
+        # It logs an op as its kernel enters the cache, and a new seed empties that.
+        tf.compat.v1.set_random_seed(0)

@@ -1,5 +1,6 @@
 """Out of memory. The allocator retries for ten seconds first."""
 
+import numpy
 import pytest
 
 from tfmatrix.api import MIB, Op, matmul, sources
@@ -7,11 +8,7 @@ from tfmatrix.api import MIB, Op, matmul, sources
 pytestmark = pytest.mark.source(sources.api_page("tf.errors.ResourceExhaustedError"))
 # Their product has 2**38 elements: a TiB, from two inputs of 2 MiB.
 SIDE = 1 << 19
-outer_product = Op(
-    "MatMul",
-    lambda tf, one: tf.matmul(tf.broadcast_to(one, [SIDE, 1]), tf.broadcast_to(one, [1, SIDE])),
-    inputs=([[1]],),
-)
+outer_product = Op("MatMul", matmul.build, (numpy.ones((SIDE, 1)), numpy.ones((1, SIDE))))
 
 
 @pytest.mark.needs(cards=1)
@@ -29,6 +26,7 @@ def test_a_result_too_large_for_the_card_is_an_error(backend, tf, mode):
     assert backend.card_that_runs(matmul, mode=mode) == backend.cards[0]
 
 
+@pytest.mark.waits
 def test_a_result_too_large_for_the_host_is_an_error(backend, tf):
     """A tensor of a PiB raises an error that names its shape and the CPU."""
     with backend.raises(tf.errors.ResourceExhaustedError, "OOM when allocating", "CPU:0"):
@@ -52,7 +50,7 @@ def test_a_copy_past_a_devices_limit_is_an_error(backend, tf):
 
 @pytest.mark.needs(cards=1, emulator=True)
 @pytest.mark.waits
-@pytest.mark.time_limit(25)
+@pytest.mark.time_limit(20)
 def test_a_card_that_another_process_has_filled_is_an_error(backend, tf):
     """When the driver grants no memory at all, an op raises an error that names the device."""
     backend.logical_devices()

@@ -1,5 +1,7 @@
 """How much of a card a build takes, as the driver sees it."""
 
+import time
+
 import pytest
 
 from tfmatrix.api import MIB, Op, matmul, sources
@@ -144,6 +146,10 @@ def test_memory_info_counts_live_tensors(backend, tf):
         tensor = tf.identity(large)
     during = in_use()
     del tensor
+    # The copy keeps its target alive until a polling thread sees that it has finished.
+    deadline = time.monotonic() + 5
+    while in_use() > before and time.monotonic() < deadline:
+        time.sleep(0.005)
 
     assert backend.observe("memory", [during - before, in_use() - before]) == [8, 0]
 

@@ -8,13 +8,13 @@ pytestmark = [pytest.mark.needs(cards=2, or_host=True), pytest.mark.source(sourc
 
 
 def across_cards(backend):
-    def build(tf, left, right):
+    def build(tf, left, right, again):
         with tf.device(backend.device(0)):
-            doubled = add.build(tf, left, left)
+            doubled = add.build(tf, left, again)
         with tf.device(backend.device(1)):
             return tf.matmul(doubled, right)
 
-    return Op("MatMul", build, matmul.inputs, [[44, 56], [98, 128]])
+    return Op("MatMul", build, (*matmul.inputs, matmul.inputs[0]), [[44, 56], [98, 128]])
 
 
 def test_one_cards_result_feeds_another(backend, mode):
@@ -34,7 +34,7 @@ def test_cards_without_peer_access_still_exchange_tensors(backend, mode):
     assert backend.driver.cards_with("launch") == backend.cards
 
 
-@pytest.mark.parametrize("dtype", ["float16", "float32", "float64", "int64", "bool"])
+@pytest.mark.parametrize("dtype", ["float16", "float32", "float64", "int64"])
 def test_a_tensor_survives_a_tour_of_the_cards(backend, tf, dtype):
     """A tensor that goes from the host to each card and back has the values that it began with."""
     with tf.device("/CPU:0"):

@@ -57,12 +57,12 @@ def test_a_scope_of_none_restores_the_default(backend, mode):
 def test_leaving_a_scope_restores_the_outer_one(backend, mode):
     """After an inner scope ends, ops go where the outer one says."""
 
-    def sum_then_product(tf, left, right):
+    def sum_then_product(tf, left, right, again):
         with tf.device("/CPU:0"):
-            doubled = add.build(tf, left, left)
+            doubled = add.build(tf, left, again)
         return tf.matmul(doubled, right)
 
-    op = Op("MatMul", sum_then_product, matmul.inputs, [[44, 56], [98, 128]])
+    op = Op("MatMul", sum_then_product, (*matmul.inputs, matmul.inputs[0]), [[44, 56], [98, 128]])
     run = backend.run(op, on=backend.device(1), mode=mode)
 
     assert run.placed["AddV2"] == ["CPU:0"]
@@ -71,10 +71,10 @@ def test_leaving_a_scope_restores_the_outer_one(backend, mode):
 
 def test_a_scope_around_a_call_places_the_functions_body(backend, tf):
     """A tf.function with no scope of its own runs where it is called."""
-    product = tf.function(tf.matmul, autograph=False)
-    op = Op("MatMul", lambda _, left, right: product(left, right), matmul.inputs, matmul.expected)
+    with tf.device(backend.device(1)):
+        card = backend.card_that_runs(matmul, mode="function")
 
-    assert backend.card_that_runs(op, on=backend.device(1), mode="function") == backend.cards[1]
+    assert card == backend.cards[1]
 
 
 @pytest.mark.needs(or_host=False, emulator=True)

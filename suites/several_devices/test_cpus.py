@@ -130,8 +130,10 @@ def test_a_function_has_the_threads_that_were_set(backend, tf):
         return all_running.wait(20) >= 0
 
     @tf.function(autograph=False)
-    def six_waits():
+    def six_waits(inputs):
         attributes = {"Tout": tf.bool, "stateful": False}
-        return [tf.compat.v1.py_func(wait_for_the_others, [n], **attributes) for n in range(6)]
+        return [tf.compat.v1.py_func(wait_for_the_others, [n], **attributes) for n in inputs]
 
-    assert [bool(each) for each in six_waits()] == [True] * 6
+    met = six_waits([tf.constant(n) for n in range(6)])
+
+    assert [bool(each) for each in met] == [True] * 6

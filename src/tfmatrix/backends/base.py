@@ -41,8 +41,9 @@ class Backend:
     @classmethod
     def expectation_files(cls) -> list[Path]:
         """The files beside this class and those it extends, the most specific last."""
-        classes = [base for base in reversed(cls.__mro__) if vars(base).get("name")]
-        return [Path(inspect.getfile(base)).with_name("expectations.yaml") for base in classes]
+        classes = reversed(cls.__mro__[: cls.__mro__.index(Backend)])
+        folders = dict.fromkeys(Path(inspect.getfile(each)).parent for each in classes)
+        return [folder / "expectations.yaml" for folder in folders]
 
     def builds(self, packages: Mapping[str, str]) -> list[str]:
         """Those of the installed packages that are under test."""
@@ -60,6 +61,9 @@ class Backend:
 
     def prepare(self, tf: Any) -> None:
         """Readies the imported TensorFlow for a rule, which expects eager mode. Touches no device."""
+
+    def log_ops_again(self, tf: Any) -> None:
+        """For a build that logs an eager op only once: makes it log the next one again."""
 
     def driver_present(self) -> bool:
         return False

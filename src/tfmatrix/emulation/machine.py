@@ -19,15 +19,18 @@ class Card:
     """One physical card, real or emulated. Fields that its driver does not report are empty."""
 
     name: str
-    memory: int = field(default=0, repr=False)
-    uuid: str = field(default="", repr=False)
+    memory: int = 0
+    uuid: str = ""
     bus_id: str = ""
-    luid: str = field(default="", repr=False)
-    vendor: int = field(default=0, repr=False)
-    capability: str = field(default="", repr=False)
-    multiprocessors: int = field(default=0, repr=False)
+    luid: str = ""
+    vendor: int = 0
+    capability: str = ""
+    multiprocessors: int = 0
     # What only an emulator reads; docs/formats.md lists the keys.
-    traits: Mapping[str, Any] = field(default_factory=dict, repr=False, compare=False)
+    traits: Mapping[str, Any] = field(default_factory=dict, compare=False)
+
+    def __repr__(self) -> str:
+        return f"<{self}>"
 
     def __str__(self) -> str:
         physical = self.bus_id or self.luid

@@ -72,7 +72,7 @@ class Bench:
         self._module: Any = None
         self.tf: Any = LazyTensorFlow(self.import_tensorflow)
         self.driver = DriverView(backend, job)
-        self.cards = list(job.route.cards)
+        self.cards = list(self.driver.cards)
         self.has_devices = job.route.driver != NONE
         # For a build with no accelerator, what its users type all the same.
         self.device_type = backend.device_type or "GPU"
@@ -139,6 +139,7 @@ class Bench:
         """Runs the op under a device scope, or a list of nested ones, and checks its value."""
         tf = self.import_tensorflow()
         request = modes.Request(op, on if type(on) in (list, tuple) else [on], soft, config)
+        self._backend.log_ops_again(tf)
         since = len(self.driver.events())
         value, placed = {
             "eager": lambda: modes.run_eagerly(tf, request, self.log),

@@ -12,11 +12,28 @@ from tfmatrix.harness.job import Job, Undecidable
 from tfmatrix.results.record import EMULATED
 
 
+class _NumberedCard(Card):
+    """Shows its place among a rule's cards, so that a failure reads the same on any machine."""
+
+    number = 0
+
+    def __repr__(self) -> str:
+        return f"<card {self.number}: {self.name}>"
+
+
+def _numbered(card: Card, number: int) -> Card:
+    if card == THE_HOST:
+        return card
+    numbered = _NumberedCard(**vars(card))
+    numbered.number = number
+    return numbered
+
+
 class DriverView:
     def __init__(self, backend: Backend, job: Job) -> None:
         self._backend = backend
         self._job = job
-        self._cards = job.route.cards
+        self.cards = [_numbered(card, at) for at, card in enumerate(job.route.cards)]
         self.traced = job.route.driver == EMULATED
 
     def events(self) -> list[Event]:
@@ -26,7 +43,7 @@ class DriverView:
         """The cards with such an event, such as "launch" or "alloc", in physical order."""
         self._require_trace()
         indices = {event.card for event in self.events()[since:until] if event.event == kind}
-        return [card for index, card in enumerate(self._cards) if index in indices]
+        return [card for index, card in enumerate(self.cards) if index in indices]
 
     def card_that_ran(self, device: str, since: int, until: int, log: str) -> Card:
         """The card behind an op that the build says it ran on `device`."""
@@ -37,7 +54,7 @@ class DriverView:
         kind, _, index = device.partition(":")
         if kind != self._backend.device_type:
             return THE_HOST
-        card = self._backend.cards_in_log(log, self._cards).get(int(index))
+        card = self._backend.cards_in_log(log, self.cards).get(int(index))
         if card is None:
             raise Undecidable("cards that the build's log tells apart")
         return card
@@ -50,7 +67,7 @@ class DriverView:
             self._require_trace()
 
             def read() -> int:
-                return bytes_in_use(self.events(), self._cards.index(card), memory)
+                return bytes_in_use(self.events(), self.cards.index(card), memory)
         else:
             read = self._backend.memory_gauge(card)
         start = read()
@@ -59,7 +76,7 @@ class DriverView:
     def inject(self, fault: str, card: Card | None = None) -> None:
         """Makes the emulated driver fail from now on, on one card or on all."""
         self._require_trace()
-        where = {} if card is None else {"card": self._cards.index(card)}
+        where = {} if card is None else {"card": self.cards.index(card)}
         line = description_line("fault", {"kind": fault, **where})
         if ctypes.CDLL(self._backend.driver_libraries[0]).tfmatrix_inject_fault(line.encode()):
             raise ValueError(f"the emulator has no fault {fault}")

@@ -70,6 +70,7 @@ def repeat_command(config: pytest.Config, test_id: str) -> str:
     matrix = ["--matrix", os.path.relpath(option.matrix)] if option.matrix else []
     if not option.env:
         words = ["pytest", *([] if in_checkout else ["-p", "tfmatrix.harness.plugin"]), *matrix]
+        test_id = f"suites/{test_id}" if in_checkout and not matrix else test_id
     elif in_checkout and not matrix and not option.candidate:
         words = ["tox", "-e", option.env, "--"]
     else:

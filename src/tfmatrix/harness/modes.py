@@ -33,8 +33,6 @@ def short_name(device: str) -> str:
 
 def run_eagerly(tf: Any, request: Request, log: Callable[[], str]) -> tuple[Any, dict[str, Any]]:
     arguments = _eager_arguments(tf, request)
-    # 1.15 logs an op only while its kernel is not in the cache, which this empties.
-    tf.compat.v1.set_random_seed(0)
     start = len(log())
     result = _build(tf, request, arguments)
     ran = _EXECUTING.findall(log()[start:])

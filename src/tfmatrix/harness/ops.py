@@ -39,7 +39,7 @@ add = Op(
 # No accelerator has a kernel for it.
 poisson = Op(
     "RandomPoissonV2",
-    lambda tf, rate: tf.random.poisson([4], rate, dtype=rate.dtype),
+    lambda tf, rate: tf.random.poisson(shape=[4], lam=rate, dtype=rate.dtype),
     inputs=(1.0,),
     dtype="float64",
 )

@@ -80,6 +80,9 @@ def tox_ini(matrix: Matrix, root: Path, candidates: Sequence[Row] = ()) -> str:
         options += ' -c "{tfmatrix_package}{/}harness{/}pytest.ini" --rootdir=.'
         # Python would write bytecode into the installed package.
         set_env.insert(0, "PYTHONDONTWRITEBYTECODE = 1")
+    else:
+        # pytest would look for its configuration beside the folder of `--results DIR`.
+        options += " -c pyproject.toml"
     shared = _SHARED.format(
         header=HEADER,
         source=(matrix.vendor_file or BUILT_IN_MATRIX).name,

@@ -179,7 +179,7 @@ def known_issues(records: Iterable[Record]) -> dict[str, list[list[Cases]]]:
     """Each vendor's known issues, each with the cases that it breaks in each environment."""
     found: dict[str, dict[Hashable, list[Cases]]] = {}
     for record, tests in by_cause(records, [KNOWN]):
-        issues = found.setdefault(record.vendor or record.backend, {})
+        issues = found.setdefault(tests[0].vendor or record.vendor or record.backend, {})
         issues.setdefault(cause_of(tests[0]), []).append((record, tests))
     return {vendor: list(issues.values()) for vendor, issues in sorted(found.items())}
 

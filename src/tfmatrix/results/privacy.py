@@ -17,7 +17,7 @@ _PYTEST_FOLDER = re.compile(r"(?<=pytest-of-)[\w.@-]+")
 _SEPARATOR = r"(?:/|\\{1,2})"
 # A host called "vm", "h100" or "tensorflow" shares its name with words that must stay.
 _UNLIKE_A_WORD = re.compile(r"(?=.*[\d._-]).{6,}|.{12,}")
-_SAID_TO_BE_A_HOST = r"(?i:\bhost(?: ?name)?[:=] ?|\bon host )|\w@|://"
+_SAID_TO_BE_A_HOST = r"(?i:\bhost(?: ?name)?[:=] ?|\bon host |\bbinary running on )|\w@|://"
 
 
 def private(text: str) -> str:

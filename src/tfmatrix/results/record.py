@@ -63,6 +63,8 @@ class Result:
     reason: str = ""
     link: str = ""
     answer: Any = None
+    # Whose known issue it is, where that is not the backend's vendor.
+    vendor: str = ""
     # For not-run: the capability that this machine lacks.
     lacks: str = ""
     # Limits of the evidence, such as a visibility variable parsed by our model of the driver.

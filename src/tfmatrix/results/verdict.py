@@ -31,6 +31,7 @@ def judge(attempt: Result, expected: Expected) -> Result:
         else:
             result.notes = [*attempt.notes, "It fails otherwise than its known issue records."]
     result.reason, result.link = entry.get("reason", ""), entry.get("link", "")
+    result.vendor = entry.get("vendor", "")
     return result
 
 

@@ -1,0 +1,39 @@
+# yaml-language-server: $schema=../../src/tfmatrix/schemas/expectations.schema.json
+schema: 1
+
+expectations:
+  - test:
+      - identity/test_unusable_cards.py::test_a_card_of_few_multiprocessors_is_passed_over[eager-small-card-first]
+      - identity/test_unusable_cards.py::test_a_card_of_few_multiprocessors_is_passed_over[function-small-card-first]
+    reason: >-
+      GPU:0 is created on the card that the log has just called ignored. The eager context counts
+      through the filtered list of cards, and the runtime reads its numbers as CUDA's.
+    fails: {status: failed, message: "assert [<card 0: ...>] == [<card 1:"}
+
+  - test:
+      - identity/test_unusable_cards.py::test_a_card_of_too_low_a_capability_is_passed_over[eager-old-card-first]
+      - identity/test_unusable_cards.py::test_a_card_of_too_low_a_capability_is_passed_over[function-old-card-first]
+    reason: >-
+      The good card is listed, but no logical GPU is made. The eager context counts through the
+      filtered list of cards, and so asks the runtime for the old one.
+    fails: {status: failed, message: "assert [] == [<card 1:"}
+
+  - test: identity/test_driver.py::test_a_working_card_never_vanishes_in_silence
+    when: {packages: {tensorflow: ">=2.21"}}
+    reason: When NVML cannot start, every card vanishes and nothing is logged.
+    fails: {status: failed, message: "no card is listed, and nothing says why"}
+
+  - test: identity/test_driver.py::test_a_card_without_virtual_memory_management_works
+    when: {packages: {tensorflow: ">=2.22"}}
+    reason: The allocator needs virtual memory management, which no stated requirement mentions.
+    fails: {status: failed, message: does not support CUDA Virtual Memory Management}
+
+  - test: identity/test_build.py::test_a_cuda_build_names_the_libraries_that_it_needs
+    when: {packages: {tensorflow: ">=2.22"}}
+    reason: The wheel's build information has lost its CUDA and cuDNN versions.
+    fails: {status: failed, message: "assert [] == ['cuda_version', 'cudnn_version']"}
+
+  - test: memory/test_reservation.py::test_asking_whether_there_is_a_gpu_does_not_undo_later_limits
+    reason: is_gpu_available creates the process's one allocator, with the default settings.
+    link: https://github.com/tensorflow/tensorflow/issues/8021
+    fails: {status: failed, message: the card was reserved whole}
