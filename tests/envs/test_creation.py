@@ -79,6 +79,7 @@ def test_a_private_index_is_used_and_its_credentials_go_nowhere(shell, private_i
         assert "secret" not in text
 
 
+@pytest.mark.slow
 def test_hardware_packages_follow_the_driver_or_the_user(shell):
     """They come with a driver, stay for the next run, and go when the user says so."""
     backend = """
@@ -129,6 +130,7 @@ def test_tox_fails_what_it_cannot_make_and_passes_on_the_users_cards(shell):
     assert list(shell.folder.glob(".tox/fine/lib/*/site-packages/__pycache__/acme.*.pyc"))
 
 
+@pytest.mark.slow
 def test_an_interrupted_install_is_begun_again(shell):
     """tox alone would refuse a folder whose record is half written."""
     write_row(shell, f"packages: {WHEEL}")

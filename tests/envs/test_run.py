@@ -59,6 +59,7 @@ def test_a_rebuilt_wheel_is_compared_with_the_pinned_one(vendor, use, env_python
     assert vendor.record("dml", "again")["builds"] == pinned["builds"]
 
 
+@pytest.mark.slow
 def test_an_interrupted_run_keeps_an_incomplete_record(vendor, use):
     """The signal passes through tox to the harness."""
     use("cpu")
@@ -73,6 +74,7 @@ def test_an_interrupted_run_keeps_an_incomplete_record(vendor, use):
     assert "the run was interrupted" in vendor.record("cpu")["problems"]
 
 
+@pytest.mark.slow
 def test_a_mistake_in_pytests_options_is_bad_usage(shell, use):
     """Not a finding about the build."""
     use("cpu")

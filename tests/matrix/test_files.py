@@ -2,6 +2,7 @@
 
 import codecs
 import json
+import re
 
 import pytest
 from jsonschema import Draft202012Validator
@@ -155,11 +156,12 @@ def test_an_error_repeats_no_credentials(line, write, refusal):
 
 @pytest.mark.parametrize("name", ["matrix", "expectations"])
 def test_our_files_fit_the_published_schemas(name):
-    """An editor, which reads YAML strictly, finds nothing wrong with our own files."""
+    """An editor, which reads YAML strictly, finds nothing wrong with our files or the docs' examples."""
     schema = json.loads((PACKAGE / "schemas" / f"{name}.schema.json").read_text())
     Draft202012Validator.check_schema(schema)
     paths = [*BUILT_IN.glob(f"{name}.yaml"), *BUILT_IN.glob(f"backends/**/{name}.yaml")]
+    examples = re.findall(r"```yaml\n(.*?)```", (BUILT_IN / "docs/formats.md").read_text(), re.S)
+    (example,) = [text for text in examples if ("environments:" in text) == (name == "matrix")]
 
-    assert paths
-    for path in paths:
+    for path in [example, *paths]:
         Draft202012Validator(schema).validate(json.loads(json.dumps(YAML(typ="safe").load(path))))
