@@ -1,4 +1,4 @@
-"""Switches the harness on, so that `pytest suites` works in an environment that you already have."""
+"""Switches the harness on, so that `pytest suites` works in an environment of your own."""
 
 import sys
 from pathlib import Path

@@ -24,7 +24,7 @@ def test_a_missing_kernel_is_named_with_its_device(backend, tf, mode, op):
 @pytest.mark.needs(cards=1)
 @pytest.mark.parametrize("mode", ["function", "session"])
 def test_a_missing_kernel_lists_those_that_exist(backend, tf, mode):
-    """In a graph, the error lists the op's registered kernels, so the user sees where it can run."""
+    """In a graph, the error lists the op's registered kernels, which show where it can run."""
     with backend.raises(tf.errors.InvalidArgumentError, "Registered kernels: ... device='CPU'"):
         backend.run(poisson, on=backend.device(0), mode=mode, soft=False)
 

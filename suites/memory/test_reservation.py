@@ -50,7 +50,7 @@ def test_a_session_that_allows_growth_takes_memory_on_demand(backend, tf):
 
 
 def test_growth_follows_the_tensors(backend, tf):
-    """With growth, a 64 MiB tensor takes at least that much more of the card, and at most double."""
+    """With growth, a 64 MiB tensor takes that much more of the card, or at most double."""
     set_growth(backend, True)
     backend.run(matmul)
     taken = backend.driver.gauge(backend.cards[0])

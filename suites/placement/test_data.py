@@ -53,7 +53,7 @@ def test_prefetching_to_a_card_puts_batches_there(backend, tf):
 @pytest.mark.needs(cards=1)
 @pytest.mark.source(sources.issue(34112), sources.issue(34519), sources.issue(40904))
 def test_a_function_can_loop_over_a_dataset_inside_a_loop(backend, tf):
-    """A dataset that is used inside a traced loop is not copied to the card, which cannot hold it."""
+    """A dataset inside a traced loop is not copied to the card, which cannot hold it."""
 
     @tf.function(autograph=False)
     def two_epochs(dataset):

@@ -37,7 +37,7 @@ def test_random_numbers_are_made_on_the_card(backend, mode):
 @pytest.mark.needs(cards=1, or_host=True)
 @pytest.mark.source(sources.GPU_GUIDE)
 def test_an_op_with_no_accelerator_kernel_goes_to_the_cpu(backend, mode):
-    """With no device scope, an op that only the CPU can run goes there, even if placement is strict."""
+    """With no scope, an op that only the CPU can run goes there, even if placement is strict."""
     assert backend.run(poisson, mode=mode, soft=False).device == "CPU:0"
 
 

@@ -53,7 +53,7 @@ def test_a_sessions_list_gives_the_faqs_adapter_and_log(backend, tf):
 
 
 def test_each_session_can_have_its_own_list(backend, tf):
-    """visible_device_list works "on a per-session basis": a second Session may pick another card."""
+    """visible_device_list belongs to a Session, so a second Session may pick another card."""
     names = []
     for listed in ("1", "0"):
         config = tf.compat.v1.ConfigProto()

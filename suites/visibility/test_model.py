@@ -22,7 +22,7 @@ def draw(seed):
 
 
 def model(entries, listed):
-    """The variable's entries up to the first invalid one; then the Session's list, if it has one."""
+    """The variable's entries up to the first invalid one; then the Session's list, if any."""
     end = next((at for at, entry in enumerate(entries) if entry in INVALID), None)
     visible = [int(entry) for entry in entries[:end]]
     return [visible[index] for index in listed] if listed else visible

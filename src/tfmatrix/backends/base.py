@@ -60,7 +60,7 @@ class Backend:
         return lambda: None
 
     def prepare(self, tf: Any) -> None:
-        """Readies the imported TensorFlow for a rule, which expects eager mode. Touches no device."""
+        """Readies the imported TensorFlow for a rule: eager mode. Touches no device."""
 
     def log_ops_again(self, tf: Any) -> None:
         """For a build that logs an eager op only once: makes it log the next one again."""

@@ -17,7 +17,6 @@ from tfmatrix.results.record import (
     CRASHED,
     EMULATED,
     ERROR,
-    FAILED,
     HARDWARE,
     HOST,
     NOT_RUN,

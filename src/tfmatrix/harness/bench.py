@@ -1,4 +1,4 @@
-"""The `backend` fixture: a backend, the cards that a rule was given, and the means to watch them."""
+"""The `backend` fixture: a backend, the cards that a rule has, and the means to watch them."""
 
 from __future__ import annotations
 
@@ -224,7 +224,7 @@ class Bench:
     def answer(self, usual: T) -> T:
         """The backend's own right answer if an expectation gives one, else the usual."""
         self._job.write("answered", True)
-        return self._job.answers[0] if self._job.answers else usual  # type: ignore[no-any-return]
+        return self._job.answers[0] if self._job.answers else usual
 
     def observe(self, name: str, value: T) -> T:
         """Puts plain JSON into the record, where `diff` notices a change under the same status."""

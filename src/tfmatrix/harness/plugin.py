@@ -85,7 +85,7 @@ def _take_part(config: pytest.Config) -> None:
     # Each process imports its own part alone: a fresh interpreter starts for many a rule.
     register = config.pluginmanager.register
     in_child = os.environ.pop(SETTING_VARIABLE, "")
-    in_worker = getattr(config, "workerinput", {}).get("tfmatrix")
+    in_worker = getattr(config, "workerinput", {}).get("tfmatrix", "")
     if in_child or in_worker:
         setting = Setting.load(in_child or in_worker)
     else:

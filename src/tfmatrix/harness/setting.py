@@ -85,7 +85,7 @@ class Setting:
                 real.update({name: emulated[name] for name in emulator.recipe.get("variables", ())})
 
     def driver_finding(self, backend: Backend) -> str:
-        """What is wrong with a driver that is there and offers no card, unless the user hid them."""
+        """What is wrong with a driver that offers no card, unless the user hid them."""
         found = self.real.found
         hidden = self.real.given is not None
         if found.driver_present and not found.cards and not hidden and not self.expects_no_devices:
