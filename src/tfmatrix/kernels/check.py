@@ -18,6 +18,7 @@ SCHEMA = 1
 
 
 def check_model(model: Path, environments: Sequence[Environment]) -> list[Outcome]:
+    progress(f"placing the model in {', '.join(each.name for each in environments)}")
     with ThreadPoolExecutor(AT_ONCE) as pool:
         return list(pool.map(partial(_check_in, model), environments))
 
@@ -36,7 +37,6 @@ def as_json(model: Path, outcomes: Sequence[Outcome]) -> str:
 
 
 def _check_in(model: Path, environment: Environment) -> Outcome:
-    progress(f"placing the model in {environment.name}")
     fields = ask(environment, "check_model", str(model))
     groups = [Group(**group) for group in fields.pop("groups")]
     return Outcome(environment.name, groups=groups, **fields)

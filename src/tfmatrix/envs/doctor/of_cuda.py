@@ -51,7 +51,7 @@ def _driver(seen: Examination) -> Iterator[Finding]:
     driver = seen.unhidden
     if driver is None or driver.cards:
         return
-    if not driver.driver_present:
+    if not driver.driver_present and not seen.logged("STUB_LIBRARY"):
         yield Finding(
             "no-driver",
             "There is no NVIDIA driver: its library, libcuda, does not load.",

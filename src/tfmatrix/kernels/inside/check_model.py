@@ -31,6 +31,7 @@ class _Check:
         self._version = model.graph.versions.producer
         self._functions = {each.signature.name: each for each in model.graph.library.function}
         self.groups: dict[tuple[str, ...], Group] = {}
+        self._counted: set[object] = set()
         self._states: dict[Kind, str] = {}
         self._dtypes: dict[Kind, str] = {}
 
@@ -60,7 +61,11 @@ class _Check:
     def _add(self, node: Node, verdict: str, reason: str, dtype: str = states.NO_DTYPE) -> Group:
         key = verdict, node.op, dtype, reason, node.device
         group = self.groups.setdefault(key, Group(*key[:4]))
-        group.nodes.append(node.name)
+        # Two signatures often call one function.
+        identity = key, node.name, id(node.scope.function)
+        if identity not in self._counted:
+            self._counted.add(identity)
+            group.nodes.append(node.name)
         return group
 
     def _cannot_run(
@@ -84,8 +89,9 @@ class _Check:
         """A model is loaded whole, so an unknown op matters even where nothing calls it."""
         graph = self._model.graph
         named = {*self._registry.ops, *self._functions, *(each.op for each in self.groups.values())}
-        bodies = {f"{name}/": each.node_def for name, each in self._functions.items()}
-        reason = "this build does not know the op, which only has to load"
+        loaded = self._functions if self._model.loads_every_function else {}
+        bodies = {f"{name}/": each.node_def for name, each in loaded.items()}
+        reason = "it never runs, but a model with an unknown op does not load"
         for prefix, definitions in {"": graph.node, **bodies}.items():
             for each in definitions:
                 if each.op not in named:
@@ -99,15 +105,27 @@ class _Check:
             self._states[kind] = "" if error else self._registry.state(kind.op, kind.attributes)
         for node, kind in kinds.items():
             if errors[kind]:
-                reason = "this build refuses its attributes or device"
+                reason = "this build refuses its attributes"
                 self._cannot_run(node, reason, errors[kind], self._dtypes[kind])
         return {node: kind for node, kind in kinds.items() if not errors[kind]}
 
     def _not_compiled(self, kinds: dict[Node, Kind]) -> dict[Node, Kind]:
+        if not self._registry.has_xla("CPU"):
+            # Such a build ignores the request.
+            return kinds
         for node, kind in kinds.items():
-            if node.scope.compiled:
-                reason = "XLA compiles it, which the placer cannot judge"
-                self._add(node, verdicts.COMPILED, reason, self._dtypes[kind])
+            if not node.scope.compiled:
+                continue
+            device_type = "" if _ASKS_FOR_CPU.search(node.device) else self._registry.device_type
+            if self._registry.has_xla(device_type or "CPU"):
+                verdict, reason = (
+                    verdicts.COMPILED,
+                    "XLA compiles it, which the placer cannot judge",
+                )
+            else:
+                verdict = verdicts.CANNOT_RUN
+                reason = f"it is under jit_compile, and this build has no XLA for its {device_type}"
+            self._add(node, verdict, reason, self._dtypes[kind])
         return {node: kind for node, kind in kinds.items() if not node.scope.compiled}
 
     def _placeable_alone(self, skeleton: Skeleton) -> set[Node]:

@@ -47,7 +47,10 @@ class Node:
 
     @property
     def name(self) -> str:
-        return f"{self.scope.prefix}{self.definition.name}"
+        # The nodes of a branch or loop often repeat the name of the node that calls it.
+        name, caller = str(self.definition.name), self.scope.caller
+        repeated = f"{caller.definition.name}/" if caller else ""
+        return self.scope.prefix + (name[len(repeated) :] if name.startswith(repeated) else name)
 
     @property
     def device(self) -> str:
@@ -168,11 +171,11 @@ def _enclosing(scope: Scope) -> Iterator[Scope]:
 def _scope_of_call(node: Node, function: Any) -> Scope:
     inputs = node.inputs[1:] if node.op in _BRANCHES else node.inputs
     names = [each.name for each in function.signature.input_arg]
-    label = _GENERATED_NAME.sub("", node.definition.name)
+    label = _GENERATED_NAME.sub("", node.name)
     is_dataset = "Dataset" in node.op and not node.is_call
     marks = [each.get("_XlaMustCompile") for each in (node.definition.attr, function.attr)]
     return Scope(
-        prefix=f"{node.scope.prefix}{label}/" if label else node.scope.prefix,
+        prefix=f"{label}/" if label else "",
         function=function,
         caller=node,
         # Any other op passes its function what it likes, which ties nothing together.

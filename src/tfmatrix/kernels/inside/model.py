@@ -32,6 +32,8 @@ class Model:
     nodes: list[Any]
     entry_points: list[str] = field(default_factory=list)
     notes: list[str] = field(default_factory=list)
+    # As TensorFlow 2's loader does. A session looks only at those that are called.
+    loads_every_function: bool = False
 
 
 def read_model(given: Path) -> Model:
@@ -102,7 +104,8 @@ def _from_meta_graph(meta: Any) -> Model:
             served.add(function)
             names.append(name)
             outputs.append(_add_call(graph, meta.object_graph_def, name, function))
-    return Model(graph, _reached(graph, outputs) if names else [], list(dict.fromkeys(names)))
+    nodes = _reached(graph, outputs) if names else []
+    return Model(graph, nodes, list(dict.fromkeys(names)), loads_every_function=True)
 
 
 def _outputs(signature: Any) -> Iterator[str]:

@@ -55,6 +55,9 @@ class Registry:
             kernel = Kernel(constraints, frozenset(each.host_memory_arg), each.priority)
             self._kernels[each.op, each.device_type, each.label].append(kernel)
 
+    def has_xla(self, device_type: str) -> bool:
+        return bool(self._kernels["XlaLaunch", f"XLA_{device_type}", ""])
+
     def kernels(self, op: str, device_type: str) -> list[Kernel]:
         """Those for this type of device, then those that serve any type."""
         if not device_type:

@@ -1,0 +1,19 @@
+import pytest
+from support.command_line import Shell
+
+
+@pytest.fixture
+def shell(tmp_path):
+    return Shell(tmp_path)
+
+
+@pytest.fixture
+def tfmatrix(shell, env_python):
+    """Runs a command in these rows, and returns what it printed with single spaces."""
+
+    def run(command, envs, *words, **options):
+        folders = [env_python(name).parents[2] for name in envs.split(",")]
+        printed = shell.tfmatrix(command, "-e", envs, *words, TFMATRIX_ENVS=folders[0], **options)
+        return " ".join(printed.split())
+
+    return run

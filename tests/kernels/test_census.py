@@ -1,0 +1,100 @@
+"""`tfmatrix kernels` on the real builds."""
+
+import json
+import shutil
+from concurrent.futures import ThreadPoolExecutor
+
+import pytest
+from support.clones import Clone
+
+from tfmatrix.backends import load_backends
+from tfmatrix.envs.environment import Environment
+from tfmatrix.kernels.census import take_census
+from tfmatrix.matrix.reading import load_matrix
+
+slow = pytest.mark.slow
+
+
+def environment(name, python):
+    return Environment(name, python, load_backends()[name], load_matrix(None).machines)
+
+
+@pytest.mark.parametrize("env", ["cuda", "dml", "dml1", pytest.param("cpu", marks=slow)])
+def test_the_census_agrees_with_the_placer_and_with_known_ops(env_python, env):
+    """Nearly every pair is put to the placer, which differs only over lists of host data."""
+    census = take_census(environment(env, env_python(env)))
+    accelerated = env != "cpu"
+    assert census.evidence == ("emulated" if accelerated else "host")
+    assert census.ops["MatMul"]["float32"] == ("device" if accelerated else "cpu")
+    assert census.ops["MatMul"]["int32"] == "cpu"
+    assert census.ops["MatMul"]["float64"] == ("device" if env == "cuda" else "cpu")
+    assert census.ops["ConcatV2"]["int32"] == ("host-memory" if accelerated else "cpu")
+    assert census.ops["VarHandleOp"]["float32"] == ("device" if accelerated else "cpu")
+    assert census.ops["GatherV2"]["Tindices=int64"] == ("device" if accelerated else "cpu")
+    assert set(census.ops["RandomPoissonV2"].values()) == {"cpu"}
+    assert bool(census.ops["CudnnRNN"]) == (env == "cuda")
+    assert ("StatelessCase" in census.ops) == (env != "dml1")
+
+    pairs = sum(map(len, census.ops.values()))
+    assert 0.99 * pairs < census.checked <= pairs
+    assert census.duplicates == []
+    lists = ("TensorListConcatLists", "TensorListPushBack") if env in ("cuda", "dml") else ()
+    assert census.disagreements == [
+        {"op": op, "dtype": dtype, "registry": "device", "placer": "cpu"}
+        for op in lists
+        for dtype in ("string", "resource")
+    ]
+
+
+def test_named_ops_are_answered_for_each_environment(tfmatrix):
+    """However their case is typed; an op that only some builds know is said to be so."""
+    printed = tfmatrix("kernels", "dml,dml1", "mat_mul", "StatelessCase", "CudnnRNN")
+    assert "MatMul dml GPU float32, float16 CPU only float64," in printed
+    assert "dml1 unknown to this build CudnnRNN dml no kernel on any device" in printed
+    assert "pairs checked against the placer (emulated)" in printed
+
+
+def test_a_misspelt_op_gets_suggestions(tfmatrix):
+    """With exit status 2."""
+    assert "did you mean RandomPoissonV2" in tfmatrix("kernels", "dml1", "RandomPoisonV2", status=2)
+
+
+def test_a_disagreement_is_a_finding(tfmatrix, shell):
+    """In the totals, and for its own op."""
+    finding = "finding: TensorListPushBack (string): the registry says device, the placer cpu"
+    assert finding in tfmatrix("kernels", "dml", status=1)
+    tfmatrix("kernels", "dml", "TensorListPushBack", "-o", "out.json", status=1)
+    census = json.loads((shell.folder / "out.json").read_text())["environments"]["dml"]
+    assert list(census["ops"]) == ["TensorListPushBack"]
+    assert len(census["disagreements"]) == 2
+
+
+def test_a_census_is_taken_once_for_each_build(env_python, tmp_path, monkeypatch, shell, capfd):
+    """Not twice by two callers at once, and anew when a kernel's registration changes."""
+    clone = Clone(env_python("dml1"), tmp_path / "env")
+    (shell.cache / "kernels").unlink()
+    monkeypatch.setenv("TFMATRIX_CACHE", str(shell.cache))
+    monkeypatch.setenv("TF_CPP_MIN_LOG_LEVEL", "3")
+    build = environment("dml1", clone.python)
+    with ThreadPoolExecutor(2) as pool:
+        first, second = pool.map(take_census, [build, build])
+    assert first == second
+    assert first.checked
+    assert capfd.readouterr().err.count("taking the census") == 1
+
+    # The registry now leaves one kernel out and lists another twice; the placer is as it was.
+    module = clone.site / "tensorflow_core/python/framework/kernels.py"
+    clone.replace(module, (module.read_text() + MISREPORT).encode())
+    changed = take_census(build)
+    assert changed.ops["Tanh"]["float32"] == "cpu"
+    assert {each["op"] for each in changed.disagreements} == {"Tanh"}
+    assert changed.duplicates == ["Sigmoid"]
+    shutil.rmtree(tmp_path / "env")
+
+
+MISREPORT = """
+def get_all_registered_kernels(listed=get_all_registered_kernels):
+    kernels = listed().kernel
+    kept = [each for each in kernels if (each.op, each.device_type) != ("Tanh", "DML")]
+    return kernel_def_pb2.KernelList(kernel=kept + [it for it in kept if it.op == "Sigmoid"])
+"""
