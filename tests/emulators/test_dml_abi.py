@@ -92,7 +92,7 @@ def disagreements(sources, scratch):
     if not real.exists():
         pytest.skip("needs Debian's directx-headers-dev")
     # Its convenience templates overload the methods, and have no slots.
-    plain = re.sub(r"template <[^{]*\{[^}]*\}", "", real.read_text())
+    plain = re.sub(r"template ?<[^{]*\{[^}]*\}", "", real.read_text())
     (scratch / real.name).write_text(plain)
     text = "".join((sources / "abi" / name).read_text() for name in FILES)
     found = dict(checks(text))

@@ -32,7 +32,7 @@ template <class Interface>
 bool Implements(const Guid& iid) {
   if constexpr (std::is_same_v<Interface, IUnknown>) {
     return iid == IUnknown::kIid;
-  } else if constexpr (&Interface::kIid == &IUnknown::kIid) {
+  } else if constexpr (Interface::kIid.Data1 == IUnknown::kIid.Data1) {
     return true;
   } else {
     return iid == Interface::kIid || Implements<typename Interface::Parent>(iid);
