@@ -156,7 +156,7 @@ def test_an_error_repeats_no_credentials(line, write, refusal):
 
 @pytest.mark.parametrize("name", ["matrix", "expectations"])
 def test_our_files_fit_the_published_schemas(name):
-    """An editor, which reads YAML strictly, finds nothing wrong with our files or the docs' examples."""
+    """An editor, which reads YAML strictly, accepts our files and the examples in the docs."""
     schema = json.loads((PACKAGE / "schemas" / f"{name}.schema.json").read_text())
     Draft202012Validator.check_schema(schema)
     paths = [*BUILT_IN.glob(f"{name}.yaml"), *BUILT_IN.glob(f"backends/**/{name}.yaml")]

@@ -1,4 +1,7 @@
-"""tox-uv's runner, extended so that an environment is exactly its row or else fails."""
+"""tox-uv's runner, extended so that an environment is exactly its row or else fails.
+
+It overrides private methods, so tox and tox-uv are held to the releases that it was tested with.
+"""
 
 from __future__ import annotations
 
@@ -77,6 +80,7 @@ class MatrixRunner(UvVenvRunner):
             self._run_state.update(setup=True, setup_complete=True)
             return
         with locks.setting_up(self.env_dir):
+            self._remove_if_outdated()
             super().setup()
             locks.start_using(self.env_dir, self._until_teardown)
 
@@ -92,15 +96,18 @@ class MatrixRunner(UvVenvRunner):
         self._until_teardown.close()
         super()._teardown()
 
-    def _check_env_record(self) -> None:
+    def _remove_if_outdated(self) -> None:
         # Any change starts afresh, so that no file or dependency of another build is left.
-        if self._installed != self._wanted or not self.env_python().exists():
-            # Whatever can refuse does so before a working environment is removed.
-            self._index_variables()
-            progress(f"installing {self.name} with {self._interpreter}")
-            if (self.env_dir / TOX_RECORD).exists():
-                self._clean()
-        super()._check_env_record()
+        if self._installed == self._wanted and self.env_python().exists():
+            return
+        is_ours = (self.env_dir / TOX_RECORD).exists()
+        if not is_ours and any(self.env_dir.glob("*")):
+            raise UserError(f"{self.env_dir} is not an environment that tox made; move it away")
+        # Whatever can refuse does so before a working environment is removed.
+        self._index_variables()
+        progress(f"installing {self.name} with {self._interpreter}")
+        if is_ours:
+            self._clean()
 
     def _clean(self, transitive: bool = False) -> None:
         locks.wait_until_unused(self.env_dir)

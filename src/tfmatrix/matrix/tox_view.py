@@ -20,7 +20,7 @@ TOXFILE = '''\
 
 from tfmatrix.envs.tox_plugin import *  # noqa: F403
 '''
-_TOX_REQUIRES = ("tox>=4.71,<5", "tox-uv>=1.40,<2", "jsonschema>=4.18", "ruamel.yaml>=0.18")
+_TOX_REQUIRES = ("tox>=4.65,<4.72", "tox-uv>=1.36,<1.41", "jsonschema>=4.18", "ruamel.yaml>=0.18")
 _PASSED_ON = (
     "CI",
     "CUDA_DEVICE_ORDER",
