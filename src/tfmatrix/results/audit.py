@@ -17,7 +17,7 @@ def coverage_problems(
 ) -> list[str]:
     not_run = [test for test in record.tests if test.status == NOT_RUN]
     # A rule that was never started lacks cards, which is no gap of ours. `judge` gives a reason.
-    unlisted = [test for test in not_run if _was_ours_to_decide(test) and not test.reason]
+    unlisted = [test for test in not_run if was_ours_to_decide(test) and not test.reason]
     problems = [f"{test.id} lacks {test.lacks}, and is on no `undecided` list" for test in unlisted]
     required = [test for test in not_run if not test.machine]
     if requires_hardware and required:
@@ -28,7 +28,7 @@ def coverage_problems(
     return problems
 
 
-def _was_ours_to_decide(test: Result) -> bool:
+def was_ours_to_decide(test: Result) -> bool:
     on_real_cards = bool(test.cards) and not test.machine
     return test.duration > 0 and not on_real_cards
 

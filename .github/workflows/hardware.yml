@@ -1,0 +1,80 @@
+# Real cards. Off until the repository variable TFMATRIX_SELF_HOSTED names runners of matrix.yaml.
+# No pull request starts this workflow and none can call it. Before you register a runner, limit
+# its group to this file on main, as docs/github-actions.md says.
+name: Hardware
+
+on:
+  push:
+    branches: [main]
+  workflow_dispatch:
+
+permissions: {}
+
+concurrency:
+  group: hardware
+
+jobs:
+  plan:
+    name: Plan
+    if: vars.TFMATRIX_SELF_HOSTED != '' && github.ref == 'refs/heads/main'
+    runs-on: ubuntu-24.04
+    timeout-minutes: 10
+    permissions:
+      contents: read
+    outputs:
+      jobs: ${{ steps.plan.outputs.jobs }}
+    steps:
+      - uses: actions/checkout@3d3c42e5aac5ba805825da76410c181273ba90b1 # v7.0.1
+        with:
+          persist-credentials: false
+      - uses: ./.github/actions/tool
+      - name: Derive the jobs from matrix.yaml
+        id: plan
+        shell: bash
+        env:
+          RUNNERS: ${{ vars.TFMATRIX_SELF_HOSTED }}
+        run: |
+          jobs=$(tfmatrix matrix --github -e ALL --self-hosted "$RUNNERS")
+          echo "jobs=$jobs" >>"$GITHUB_OUTPUT"
+
+  row:
+    name: ${{ matrix.env }} on ${{ matrix.runner }}
+    needs: plan
+    strategy:
+      fail-fast: false
+      matrix: ${{ fromJSON(needs.plan.outputs.jobs) }}
+    runs-on: ${{ matrix.runs_on }}
+    continue-on-error: ${{ matrix.floating }}
+    timeout-minutes: 180
+    permissions:
+      contents: read
+    steps:
+      - uses: actions/checkout@3d3c42e5aac5ba805825da76410c181273ba90b1 # v7.0.1
+        with:
+          persist-credentials: false
+      - uses: ./.github/actions/tool
+      - uses: ./.github/actions/row
+        with:
+          env: ${{ matrix.env }}
+          runner: ${{ matrix.runner }}
+          group: ${{ matrix.group }}
+          cache: ${{ matrix.cache }}
+
+  compare:
+    name: Compare with main
+    needs: [plan, row]
+    if: ${{ !cancelled() && needs.plan.result == 'success' }}
+    runs-on: ubuntu-24.04
+    timeout-minutes: 15
+    permissions:
+      contents: read
+      actions: read # to download an earlier run's records
+    steps:
+      - uses: actions/checkout@3d3c42e5aac5ba805825da76410c181273ba90b1 # v7.0.1
+        with:
+          persist-credentials: false
+      - uses: ./.github/actions/tool
+      - uses: ./.github/actions/compare
+        with:
+          workflow: hardware.yml
+          event: push

@@ -1,0 +1,149 @@
+"""The builds that an entry applies to, and the `when` that singles one of them out."""
+
+from __future__ import annotations
+
+from contextlib import suppress
+from dataclasses import dataclass
+from typing import Any, Dict, Iterator, Mapping
+
+from packaging.requirements import Requirement
+from packaging.utils import canonicalize_name, parse_wheel_filename
+from packaging.version import InvalidVersion, Version
+
+from tfmatrix.backends import Backend
+from tfmatrix.errors import UserError
+from tfmatrix.matrix.document import as_list, suggestion
+from tfmatrix.matrix.expectations import selects
+from tfmatrix.matrix.ranges import parse_range
+from tfmatrix.matrix.reading import Matrix
+from tfmatrix.matrix.requirements import package_name, wheel_path
+from tfmatrix.results.record import HARDWARE, Record
+
+When = Dict[str, Any]
+_USUAL_SYSTEM = "linux"
+# Stands for whatever is newest, where a row does not pin a package.
+_UNPINNED = "9999"
+
+
+@dataclass
+class Build:
+    backend: Backend
+    packages: Mapping[str, str]
+    system: str
+    # The packages whose versions tell it from other builds.
+    telling: tuple[str, ...] = ()
+
+    def fits(self, when: When) -> bool:
+        """As in a run, but for the build's system rather than this computer's."""
+        others = {key: value for key, value in when.items() if key != "system"}
+        on_system = self.system in as_list(when.get("system", self.system))
+        return on_system and selects(others, self.backend, self.packages)
+
+    def selector(self, evidence: str, exact: bool) -> When:
+        """Unless `exact`, what emulated cards or Linux show is taken to hold everywhere."""
+        versions = {name: f"=={self.packages[name]}" for name in self.telling}
+        when: When = {"backend": self.backend.name, **({"packages": versions} if versions else {})}
+        if exact or self.system != _USUAL_SYSTEM:
+            when["system"] = self.system
+        if exact or evidence == HARDWARE:
+            when["evidence"] = evidence
+        return when
+
+
+def build_of(record: Record, matrix: Matrix) -> Build:
+    if record.backend not in matrix.backends:
+        advice = suggestion(record.backend, matrix.backends)
+        raise UserError(f"{record.env} ran on the backend {record.backend!r}, unknown here{advice}")
+    backend = matrix.backends[record.backend]
+    row = matrix.rows.get(record.env)
+    pinned = [package_name(text) for text in (row.packages if row else ()) if _pin(text)]
+    names = dict.fromkeys([*backend.builds(record.packages), *pinned])
+    telling = tuple(name for name in names if _is_version(record.packages.get(name, "")))
+    return Build(
+        backend, record.packages, record.system.partition("-")[0] or _USUAL_SYSTEM, telling
+    )
+
+
+def builds_of_rows(matrix: Matrix, like: Build) -> Iterator[Build]:
+    """Each row's build as far as its pins tell. Its dependencies are taken to be `like` that's."""
+    named = {package_name(text) for row in matrix.rows.values() for text in row.packages}
+    named.update(name for backend in matrix.backends.values() for name in backend.distributions)
+    for row in matrix.rows.values():
+        packages = {name: it for name, it in like.packages.items() if name not in named}
+        pins = {package_name(text): _pin(text) for text in row.packages}
+        for text in row.packages:
+            name = package_name(text)
+            known = like.packages.get(name, "")
+            allowed = _is_version(known) and Requirement(text).specifier.contains(known, True)
+            packages[name] = pins[name] or (known if allowed else _UNPINNED)
+        yield Build(matrix.backends[row.backend], packages, _USUAL_SYSTEM, tuple(pins))
+
+
+def is_same_build(row: Build, ran: Build) -> bool:
+    pins_hold = all(
+        _is_version(ran.packages.get(name, ""))
+        and Version(ran.packages[name]) == Version(row.packages[name])
+        for name in row.telling
+    )
+    return row.backend is ran.backend and row.system == ran.system and pins_hold
+
+
+def names_other_versions(when: When, builds: list[Build]) -> bool:
+    """Whether its ranges take in a version that none of these builds has."""
+    for name, ranges in when.get("packages", {}).items():
+        for text in as_list(ranges):
+            clauses = parse_range(text)
+            exact = any(it.operator == "==" and "*" not in it.version for it in clauses)
+            ran = any(build.fits({"packages": {name: text}}) for build in builds)
+            if clauses and not (exact and ran):
+                return True
+    return False
+
+
+def without_backend(when: When, build: Build, readers: list[str]) -> When | None:
+    """`readers` are the backends that read the entry's file."""
+    others = [name for name in as_list(when.get("backend", readers)) if name != build.backend.name]
+    return {**when, "backend": others[0] if len(others) == 1 else others} if others else None
+
+
+def without_version(when: When, build: Build) -> Iterator[tuple[str, When]]:
+    """Each package by whose version the build can be left out, and the `when` that does so."""
+    packages = when.get("packages", {})
+    for name in dict.fromkeys([*packages, *build.telling]):
+        version = _version_called(name, build)
+        if not _is_version(version):
+            continue
+        ranges = []
+        for text in as_list(packages.get(name, "*")):
+            clauses = parse_range(text)
+            if not build.fits({"packages": {name: text}}):
+                ranges.append(text)
+            elif not any(it.operator == "==" and "*" not in it.version for it in clauses):
+                ranges.append(",".join([*map(str, clauses), f"!={version}"]))
+        if ranges:
+            narrower = {**packages, name: ranges[0] if len(ranges) == 1 else ranges}
+            yield name, {**when, "packages": narrower}
+
+
+def _version_called(name: str, build: Build) -> str:
+    backend = build.backend
+    names = [canonicalize_name(name)]
+    providers = [*backend.core_distributions, *backend.distributions]
+    installed = (
+        it for it in (providers if names == ["tensorflow"] else names) if it in build.packages
+    )
+    return build.packages.get(next(installed, ""), "")
+
+
+def _pin(text: str) -> str:
+    wheel = wheel_path(text)
+    if wheel:
+        return str(parse_wheel_filename(wheel.name)[1])
+    exact = (it.version for it in Requirement(text).specifier if it.operator == "==")
+    return next(filter(_is_version, exact), "")
+
+
+def _is_version(text: str) -> bool:
+    with suppress(InvalidVersion):
+        return bool(Version(text))
+    return False

@@ -1,0 +1,122 @@
+"""The expectation files that `expect` reads, and those of them that it may write."""
+
+from __future__ import annotations
+
+import copy
+import tempfile
+from pathlib import Path
+from typing import Any, Dict
+
+from tfmatrix.backends import Backend
+from tfmatrix.errors import UserError
+from tfmatrix.matrix.expectations import SECTIONS, SHARED_EXPECTATIONS, read_expectations
+from tfmatrix.matrix.reading import Matrix
+from tfmatrix.matrix.yaml_tree import MAX_BYTES
+from tfmatrix.results.updating_text import YamlText
+from tfmatrix.storage import BUILT_IN, PACKAGE, write_whole
+from tfmatrix.user_files import read_as_written
+
+Entry = Dict[str, Any]
+ORIGIN = "origin"
+_NEW_FILE = "schema: 1\n"
+
+
+class Sheet:
+    """One file. Change its `entries`; `new_text` then makes the same changes to what was written."""
+
+    def __init__(self, path: Path, matrix: Matrix, writable: bool) -> None:
+        self.path = path
+        self.writable = writable
+        self._matrix = matrix
+        self._written, self._encoding = _NEW_FILE, "utf-8"
+        self.entries: dict[str, list[Entry]] = {section: [] for section in SECTIONS}
+        if path.is_file():
+            self._written, self._encoding = read_as_written(path, MAX_BYTES)
+            self.entries = read_expectations(path, matrix, need_reasons=False)
+        self._as_read = {
+            section: [(entry, _content(entry)) for entry in entries]
+            for section, entries in self.entries.items()
+        }
+
+    def remove(self, section: str, entry: Entry) -> None:
+        self.entries[section] = [it for it in self.entries[section] if it is not entry]
+
+    def new_text(self) -> str | None:
+        """None where nothing has changed."""
+        wanted = {name: list(map(_content, entries)) for name, entries in self.entries.items()}
+        if wanted == {name: [old for _, old in pairs] for name, pairs in self._as_read.items()}:
+            return None
+        ending = next(it for it in ("\r\n", "\r", "\n") if it in self._written or it == "\n")
+        text = YamlText(self._written.replace("\r\n", "\n").replace("\r", "\n"))
+        try:
+            for section in SECTIONS:
+                self._edit(text, section)
+            if self._read_back(text.text) == wanted:
+                return text.text.replace("\n", ending)
+            cause = "it would no longer mean what it should"
+        except (LookupError, UserError) as error:
+            cause = str(error).rpartition("expectations.yaml:")[2]
+        raise UserError(
+            f"{self.path} cannot be edited as it is laid out ({cause}); nothing changed"
+        )
+
+    def write(self, text: str) -> None:
+        write_whole(self.path, text, self._encoding)
+
+    def _edit(self, text: YamlText, section: str) -> None:
+        kept = {id(entry) for entry in self.entries[section]}
+        for at, (entry, old) in reversed(list(enumerate(self._as_read[section]))):
+            if id(entry) in kept:
+                text.change((section, at), old, _content(entry))
+            else:
+                text.remove((section,), at)
+        read = {id(entry) for entry, _ in self._as_read[section]}
+        text.append(
+            (section,), [_content(it) for it in self.entries[section] if id(it) not in read]
+        )
+
+    def _read_back(self, text: str) -> dict[str, list[Entry]]:
+        with tempfile.TemporaryDirectory(prefix="tfmatrix-") as folder:
+            path = Path(folder, "expectations.yaml")
+            write_whole(path, text)
+            found = read_expectations(path, self._matrix, need_reasons=False)
+        return {section: list(map(_content, entries)) for section, entries in found.items()}
+
+
+def _content(entry: Entry) -> Entry:
+    return copy.deepcopy({key: value for key, value in entry.items() if key != ORIGIN})
+
+
+class Sheets:
+    def __init__(self, matrix: Matrix) -> None:
+        self._matrix = matrix
+        self._by_path: dict[Path, Sheet] = {}
+
+    def read_so_far(self) -> list[Sheet]:
+        return list(self._by_path.values())
+
+    def paths_of(self, backend: Backend) -> list[Path]:
+        paths = [SHARED_EXPECTATIONS, *backend.expectation_files(), *self._matrix.expectation_files]
+        return list(dict.fromkeys(path.resolve() for path in paths))
+
+    def of(self, backend: Backend) -> list[Sheet]:
+        """The most specific last, whether it exists yet or not."""
+        for path in self.paths_of(backend):
+            if path not in self._by_path:
+                self._by_path[path] = Sheet(path, self._matrix, self._may_write(path))
+        return [self._by_path[path] for path in self.paths_of(backend)]
+
+    def for_new_entries(self, backend: Backend) -> Sheet:
+        sheet = self.of(backend)[-1]
+        if not sheet.writable:
+            where = self._matrix.vendor_file or "a matrix.yaml"
+            raise UserError(
+                "the built-in expectations are not yours to change. Make a file that holds "
+                f"`schema: 1`, and name it in {where} with `expectations: FILE`"
+            )
+        return sheet
+
+    def _may_write(self, path: Path) -> bool:
+        if PACKAGE in path.parents or {"site-packages", "dist-packages"} & set(path.parts):
+            return False
+        return not (self._matrix.vendor_file and BUILT_IN / "backends" in path.parents)
