@@ -9,7 +9,23 @@ from hypothesis import strategies as st
 from tfmatrix.results.compare_words import ADDED, REMOVED, word_diff
 from tfmatrix.results.normalise import private, stable
 
+OOM = "OOM on GPU:0\n\t [[node MatMul]]\nHint: look.\n"
+OOM_IN_TRANSFER = OOM + "\n\t [[MatMul/_{}]]\nHint: look.\n"
+
+
+def from_session(*errors):
+    roots = "".join(f"\n  ({n}) RESOURCE_EXHAUSTED: {error}" for n, error in enumerate(errors))
+    end = "\n0 successful operations.\n0 derived errors ignored."
+    return f"{len(errors)} root error(s) found.{roots}{end}"
+
+
 ALIKE = [
+    (from_session(OOM_IN_TRANSFER.format(3), OOM), from_session(OOM, OOM_IN_TRANSFER.format(5))),
+    (from_session(OOM_IN_TRANSFER.format(3), OOM), from_session(OOM)),
+    (
+        'Node attrs: shape=[1, 2], name="", T=DT_INT32',
+        'Node attrs: T=DT_INT32, shape=[1, 2], name=""',
+    ),
     ("<Tensor object at 0x7f3a2c001d30>", "<Tensor object at 0x55d0c0ffee00>"),
     ("2026-01-01 10:00:00.123: W a/b.cc:12] low", "W0000 00:00:1767261600.5   77 b.cc:99] low"),
     ("took 1.25 s", "took 310.5ms"),
@@ -21,6 +37,8 @@ ALIKE = [
     ("  device='CPU'\n  device='GPU'", "  device='GPU'\n  device='CPU'"),
 ]
 UNLIKE = [
+    (from_session(OOM), from_session(OOM, "Dst tensor is not initialized.")),
+    ("Node attrs: a=1, b=2", "Node attrs: b=1, a=2"),
     (
         "/job:localhost/replica:0/task:0/device:GPU:0",
         "/job:localhost/replica:0/task:0/device:GPU:1",
@@ -76,6 +94,7 @@ def test_a_word_diff_holds_both_texts(old, new):
         ("vm", "/tmp/pytest-of-user1/x", "/tmp/pytest-of-user/x"),
         ("rack-17.example.org", "hostname: RACK-17", "hostname: <host>"),
         ("rack-17.example.org", "on rack-17.example.org now", "on <host> now"),
+        ("vm", "in binary running on vm. Make", "in binary running on <host>. Make"),
         ("h100", "NVIDIA H100, hostname: h100", "NVIDIA H100, hostname: <host>"),
     ],
 )

@@ -20,6 +20,8 @@ _SUBSTITUTIONS = [
         (rf"\n{{0,2}}Original stack trace for '[^'\n]*':{_FRAMES}", ""),
         (r" \(defined at [^\n]{1,1000}?:\d+\) ?", ""),
         (r"\n?=== Source Location Trace: === ?(?:\n\S+:\d+$)*", ""),
+        # Whichever transfer between two devices was waiting when an op failed.
+        (r"\n\t \[\[[^\]\s]+/_\d+\]\](?:\nHint: .*\n?)?", ""),
         # The prefixes of log lines, old and new. The severity stays.
         (r"\d{4}-\d\d-\d\d \d\d:\d\d:\d\d\.\d+: ([IWEF]) (?:\d+ )?\S+:\d+\] ?", r"[\1] "),
         (r"\b([IWEF])\d{4} \d\d:\d\d:\d+\.\d+ +\d+ \S+:\d+\] ?", r"[\1] "),
@@ -46,6 +48,14 @@ _PATH = re.compile(
 _SYSTEM_FOLDER = re.compile(r"/(?:tmp|home|root|usr|opt|var|mnt|proc|run|Users|private)/")
 _FILE_NAME = re.compile(r"(?!tmp|__autograph)[\w+.-]+\.[A-Za-z]\w*(?:\.\d+)*")
 _KERNEL_LINES = re.compile(r"(?:^  device='.*\n)+", re.MULTILINE)
+# A Session gathers the error of each device, in the order in which they happen to stop.
+_ROOT_ERRORS = re.compile(
+    r"(?<!\d)\d+ root error\(s\) found\.((?:(?!root error).)*?)"
+    r"\n\d+ successful operations\.\n\d+ derived errors ignored\.",
+    re.DOTALL,
+)
+_ROOT_ERROR_START = re.compile(r"\n  \(\d+\) (?:[\w ]{1,30}: )?")
+_BARE_ATTRIBUTES = re.compile(r"(?<=^Node attrs: ).+", re.MULTILINE)
 _TOKEN = re.compile(r'"(?:[^"\\\n]|\\.){0,2000}"|[][{}(),]')
 _CLOSERS = {"[": "]", "{": "}", "(": ")"}
 _ATTRIBUTE = {"[": re.compile(r"\w+ ?="), "{": re.compile(r"""\w+ ?=|(['"]?)\w+\1: """)}
@@ -69,7 +79,14 @@ def _one_pass(text: str) -> str:
     if "/" in text or "\\" in text:
         text = _PATH.sub(_without_folders, without_own_folders(text))
     text = _KERNEL_LINES.sub(lambda lines: _sorted_lines(lines.group()), text + "\n")[:-1]
+    text = _ROOT_ERRORS.sub(_distinct_errors, text)
+    text = _BARE_ATTRIBUTES.sub(lambda line: _with_sorted_attributes(f"[{line[0]}]")[1:-1], text)
     return _with_sorted_attributes(text)
+
+
+def _distinct_errors(match: re.Match[str]) -> str:
+    errors = {error.strip() for error in _ROOT_ERROR_START.split(match[1])}
+    return "\n".join(sorted(errors - {""}))
 
 
 def _sorted_lines(text: str) -> str:
