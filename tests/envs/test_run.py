@@ -71,7 +71,7 @@ def test_an_interrupted_run_keeps_an_incomplete_record(vendor, use):
 
     assert process.returncode == 128 + signal.SIGTERM, printed
     assert not vendor.record("cpu")["complete"]
-    assert "the run was interrupted" in vendor.record("cpu")["problems"]
+    assert "the run was interrupted" in vendor.record("cpu")["problems"], printed
 
 
 @pytest.mark.slow

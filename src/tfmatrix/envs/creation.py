@@ -15,10 +15,11 @@ from tfmatrix.envs.processes import KILLED_BY, run_attached
 from tfmatrix.errors import UserError
 from tfmatrix.matrix.model import Row
 from tfmatrix.matrix.reading import Matrix
-from tfmatrix.matrix.tox_view import ENVS_VARIABLE, TOXFILE, tox_ini
+from tfmatrix.matrix.tox_view import TOXFILE, tox_ini
 from tfmatrix.platforms import platform_name
 from tfmatrix.storage import BUILT_IN, PACKAGE, cache_folder
 
+ENVS_VARIABLE = "TFMATRIX_ENVS"
 TOX_RECORD = ".tox-info.json"
 STOPPED = (KILLED_BY + signal.SIGINT, KILLED_BY + signal.SIGTERM)
 # With these, tox would leave out environments that were asked for.
@@ -76,7 +77,11 @@ def work_folder(matrix: Matrix) -> Path:
 
 
 def env_folder(matrix: Matrix, name: str) -> Path:
-    return Path(os.environ.get(ENVS_VARIABLE) or work_folder(matrix), name).absolute()
+    return envs_folder(work_folder(matrix)) / name
+
+
+def envs_folder(work_dir: Path) -> Path:
+    return Path(os.environ.get(ENVS_VARIABLE) or work_dir).absolute()
 
 
 def is_ready_made(env_dir: Path) -> bool:

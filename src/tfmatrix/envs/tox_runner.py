@@ -14,6 +14,7 @@ from functools import cached_property, lru_cache
 from pathlib import Path
 from typing import Any
 
+from tox.config.loader.memory import MemoryLoader
 from tox.execute import ExecuteRequest
 from tox.execute.api import ExecuteStatus
 from tox.report import HandledError
@@ -24,7 +25,7 @@ from tox_uv._run import UvVenvRunner
 
 from tfmatrix.emulation.machine import MACHINE_VARIABLE
 from tfmatrix.envs import locks
-from tfmatrix.envs.creation import TOX_RECORD, check_platform, is_ready_made
+from tfmatrix.envs.creation import TOX_RECORD, check_platform, envs_folder, is_ready_made
 from tfmatrix.envs.interpreters import find_python
 from tfmatrix.envs.unmade import record_unmade
 from tfmatrix.errors import UserError
@@ -57,6 +58,16 @@ class MatrixRunner(UvVenvRunner):
         """None: the 2.15 of a row called cuda-2.15 is no Python."""
 
     def register_config(self) -> None:
+        self.conf.add_config("candidate", bool, False, "keep it apart from the pinned environment")
+        work_dir, name = self.core["work_dir"], self.conf.name
+        pinned = envs_folder(work_dir) / name
+        folders = MemoryLoader(
+            env_dir=work_dir / f"{name}+candidate" if self.conf["candidate"] else pinned,
+            # Outside it, since an environment of the user's own is never written to.
+            env_log_dir=work_dir / ".logs" / name,
+            env_tmp_dir=work_dir / ".temporary" / name,
+        )
+        self.conf.loaders.append(folders)
         super().register_config()
         about = "added to deps where the backend's real driver exists"
         self.conf.add_config("hardware_deps", list[str], [], about)

@@ -58,7 +58,7 @@ class Controller:
         option = self._config.option
         if option.collectonly or option.showfixtures:
             return
-        signal.signal(signal.SIGTERM, signal.default_int_handler)
+        _on_signals(_interrupt_once)
         self._record.selection["filtered"] = is_filtered(self._config, self.setting.plan.suites)
         try:
             self._writer = RecordWriter(Path(option.results), self._record.env)
@@ -163,9 +163,7 @@ class Controller:
     def pytest_sessionfinish(self, session: pytest.Session) -> None:
         if not self._writer:
             return
-        for name in ("SIGINT", "SIGTERM"):
-            # tox repeats a signal, which must not cost the results so far.
-            signal.signal(getattr(signal, name), signal.SIG_IGN)
+        _on_signals(signal.SIG_IGN)
         self._audit()
         self._summary = self._conclude()
         if self._record.failed and session.exitstatus != pytest.ExitCode.USAGE_ERROR:
@@ -213,3 +211,14 @@ class Controller:
             record.problems.append(str(error))
             where = ""
         return run_summary(record) + where
+
+
+def _on_signals(handler: Any) -> None:
+    for number in (signal.SIGINT, signal.SIGTERM):
+        signal.signal(number, handler)
+
+
+def _interrupt_once(*_: Any) -> None:
+    # tox repeats a signal, which must not cost the results so far.
+    _on_signals(signal.SIG_IGN)
+    raise KeyboardInterrupt

@@ -13,7 +13,6 @@ from tfmatrix.matrix.requirements import wheel_path
 from tfmatrix.storage import BUILT_IN
 
 HEADER = "# Derived by `tfmatrix matrix --write`."
-ENVS_VARIABLE = "TFMATRIX_ENVS"
 # Beside a derived tox.ini. The checkout has its own, which needs no installed tfmatrix.
 TOXFILE = '''\
 """Gives tox the runner that tox.ini names. tfmatrix must be installed beside tox."""
@@ -47,9 +46,6 @@ matrix_file = {matrix_file}
 [testenv]
 # toxfile.py adds this runner, its keys, and the two {{tfmatrix_...}} values.
 runner = tfmatrix
-env_dir = {{env:{envs_variable}:{{work_dir}}}}{{/}}{{env_name}}
-env_log_dir = {{work_dir}}{{/}}.logs{{/}}{{env_name}}
-env_tmp_dir = {{work_dir}}{{/}}.temporary{{/}}{{env_name}}
 deps =
     pytest>=7.4
     pytest-xdist>=3.5
@@ -89,7 +85,6 @@ def tox_ini(matrix: Matrix, root: Path, candidates: Sequence[Row] = ()) -> str:
         requires=_lines(_TOX_REQUIRES),
         main_rows=", ".join(matrix.main_rows),
         matrix_file=source,
-        envs_variable=ENVS_VARIABLE,
         passed_on=_lines(sorted({*_PASSED_ON, *visibility} - {""})),
         set_env=_lines(set_env),
         options=options,
@@ -115,7 +110,7 @@ def _section(row: Row, root: Path, is_candidate: bool) -> str:
     if row.pass_env:
         lines.append(f"pass_env ={_lines(['{[testenv]pass_env}', *row.pass_env])}")
     if is_candidate:
-        lines.append("env_dir = {work_dir}{/}{env_name}+candidate")
+        lines.append("candidate = true")
     return "\n".join([*lines, ""])
 
 
