@@ -103,7 +103,7 @@ def names_other_versions(when: When, builds: list[Build]) -> bool:
 def without_backend(when: When, build: Build, readers: list[str]) -> When | None:
     """`readers` are the backends that read the entry's file."""
     others = [name for name in as_list(when.get("backend", readers)) if name != build.backend.name]
-    return {**when, "backend": others[0] if len(others) == 1 else others} if others else None
+    return {**when, "backend": others} if others else None
 
 
 def without_version(when: When, build: Build) -> Iterator[tuple[str, When]]:
@@ -121,7 +121,10 @@ def without_version(when: When, build: Build) -> Iterator[tuple[str, When]]:
             elif not any(it.operator == "==" and "*" not in it.version for it in clauses):
                 ranges.append(",".join([*map(str, clauses), f"!={version}"]))
         if ranges:
-            narrower = {**packages, name: ranges[0] if len(ranges) == 1 else ranges}
+            narrower = {
+                **packages,
+                name: ranges if isinstance(packages.get(name), list) else ranges[0],
+            }
             yield name, {**when, "packages": narrower}
 
 

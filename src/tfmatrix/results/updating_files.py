@@ -22,7 +22,7 @@ _NEW_FILE = "schema: 1\n"
 
 
 class Sheet:
-    """One file. Change its `entries`; `new_text` then makes the same changes to what was written."""
+    """One file. Change its `entries`; `new_text` makes the same changes to what was written."""
 
     def __init__(self, path: Path, matrix: Matrix, writable: bool) -> None:
         self.path = path

@@ -78,7 +78,7 @@ class Narrower:
         return list(dict.fromkeys(patterns))
 
     def fewer_builds(self, may_split: bool) -> list[When] | None:
-        """Selectors that together fit all that the entry did but one fixed build, if there are any."""
+        """Selectors that together fit all that the entry did but one fixed build, if any do."""
         keep = [*self._unheard, *(run.build for run, _ in self._claim.standing)]
         for build in {id(run): run.build for run, _ in self._claim.fixed}.values():
             for selectors in self._without(build, may_split):

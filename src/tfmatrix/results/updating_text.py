@@ -53,7 +53,7 @@ class YamlText:
         self.text = text if text.endswith("\n") else text + "\n"
 
     def change(self, where: Where, old: Any, new: Any) -> None:
-        """Makes the value that `Document` read as `old` into `new`, touching as little as it can."""
+        """Makes the value that `Document` read as `old` into `new`, touching the least it can."""
         if old == new:
             return
         span = self._find(where)
@@ -72,8 +72,9 @@ class YamlText:
                     self.remove(where, at)
         else:
             span = self._unshared(where)
-            single = new[0] if isinstance(new, list) and len(new) == 1 else new
-            self._splice(span.start, span.end, " " * (span.start == span.end) + _flow(single))
+            is_single = span.kind == TEXT and isinstance(new, list) and len(new) == 1
+            text = _flow(new[0] if is_single else new)
+            self._splice(span.start, span.end, " " * (span.start == span.end) + text)
 
     def remove(self, where: Where, at: int) -> None:
         """Removes a list's item. Comments above it stay, since they may be about the next ones."""
@@ -123,6 +124,9 @@ class YamlText:
         pair = f"{_flow(key)}: {_flow(value)}"
         if mapping.is_block:
             position = self.text.index("\n", mapping.end) + 1
+            if not where:
+                # After the last comments, and before the mark that may end a document.
+                position += len(re.split(r"(?m)^(?:\.\.\.|---)", self.text[position:])[0])
             indent = " " * self._column(mapping.children[0].start)
             self._splice(position, position, f"{indent}{pair}\n")
         elif mapping.children:
@@ -131,7 +135,7 @@ class YamlText:
             self._splice(mapping.end - 1, mapping.end - 1, pair)
 
     def _unshared(self, where: Where, inside: bool = True) -> _Span:
-        """First writes out each alias that a change here would reach, or leave without an anchor."""
+        """First writes out each alias that a change here would reach or leave with no anchor."""
         path = self._path(where)
         reached = {id(span) for span in [*path, *(path[-1].walk() if inside else ())]}
         aliases = [

@@ -1,0 +1,95 @@
+"""`tfmatrix expect` between real runs of a vendor's suite."""
+
+import shutil
+import sys
+
+import pytest
+from support.command_line import Shell
+
+from tfmatrix.storage import PACKAGE
+
+RULES = '''
+    import os, pathlib
+    import pytest
+
+    MENDED = pathlib.Path(__file__).with_name("mended").exists()
+
+    @pytest.mark.parametrize("word", ["fine", "a: [b] #c"])
+    def test_word(word):
+        """Every word is fine."""
+        assert MENDED or word == "fine", f"the word is\\n{word!r} \\N{SNOWMAN}"
+
+    def test_alive():
+        """The process lives."""
+        MENDED or os.abort()
+
+    @pytest.mark.needs(cards=1)
+    def test_value():
+        """The value is right."""
+        MENDED or pytest.skip("random kernels")
+'''
+KNOWN = """\
+# Acme's own.
+schema: 1
+
+expectations:
+    # A comment stays.
+    -   test: acme/test_mine.py::test_alive   # and so does this one
+        when: {packages: {tensorflow: "<2"}}
+        reason: >-
+            An old build's.
+
+        fails: {status: timeout}
+"""
+STALE = (
+    "    - {test: acme/test_mine.py::test_gone, reason: It once was., fails: {status: failed}}\n"
+)
+
+
+@pytest.fixture
+def vendor(tmp_path, env_python):
+    """With an installed tfmatrix whose own suite is empty, so that a whole run is short."""
+    shell = Shell(tmp_path)
+    package = tmp_path / "installed/tfmatrix"
+    shutil.copytree(PACKAGE, package)
+    built_in = PACKAGE.parent.parent
+    skipped = shutil.ignore_patterns("expectations.yaml")
+    shutil.copytree(built_in / "backends", package / "bundled/backends", ignore=skipped)
+    shutil.copy(built_in / "matrix.yaml", package / "bundled")
+    (package / "bundled/suites").mkdir()
+    shell.environ |= {"PYTHONPATH": str(package.parent), "TFMATRIX_PYTHON": sys.executable}
+    shell.environ["TFMATRIX_ENVS"] = str(env_python("dml").parents[2])
+    shell.write("rules/test_mine.py", RULES)
+    return shell
+
+
+def test_expectations_follow_a_build_that_breaks_and_is_mended(vendor):
+    """Failures are added, refused without a reason, then known, and removed once fixed."""
+    run = ["run", "-e", "dml", "--", "--devices", "emulated", "-n0"]
+    known = vendor.folder / "known.yaml"
+    known.write_text(KNOWN + STALE)
+    vendor.write("matrix.yaml", "schema: 1\nsuites: {acme: rules}\nexpectations: known.yaml")
+    vendor.tfmatrix(*run, status=1)
+
+    assert "each TODO (3)" in vendor.tfmatrix("expect", "results")
+    added = known.read_text()
+    assert added.startswith(KNOWN) and "test_gone" not in added
+    assert 'tensorflow-directml-plugin: "==0.4.0.dev230202"' in added
+    assert "say why this is expected" in vendor.tfmatrix(*run, status=2)
+    vendor.tfmatrix("expect", "results")
+    assert known.read_text() == added
+
+    known.write_text(added.replace("TODO", "Reported."))
+    vendor.tfmatrix(*run)
+    statuses = [test["status"] for test in vendor.record("dml")["tests"]]
+    assert statuses == ["known", "not-run", "known", "passed"]
+
+    vendor.write("rules/mended", "")
+    vendor.tfmatrix(*run, status=1)
+    vendor.tfmatrix("expect", "results")
+    assert known.read_text() == KNOWN + "undecided: []\n"
+
+    (vendor.folder / "matrix.yaml").unlink()
+    earliest = min((vendor.folder / "results/history/dml").iterdir())
+    assert "not yours to change" in vendor.tfmatrix("expect", earliest, status=2)
+    assert not list(vendor.folder.parent.glob("installed/**/expectations.yaml"))
