@@ -179,5 +179,6 @@ def test_a_sanitized_build_brings_its_runtime(sources, monkeypatch):
         [emulator.folder / "alias"], env=variables, capture_output=True, text=True
     )
 
-    assert Path(variables["LD_PRELOAD"].split(":")[0]).name == "libasan.so"
+    assert "/libasan.so:" in variables["LD_PRELOAD"]
+    assert "cannot be preloaded" not in done.stderr
     assert "heap-buffer-overflow" in done.stderr

@@ -32,8 +32,10 @@ _LIBRARY_FLAGS = ("-shared", "-Wl,-Bsymbolic")
 _MOST_COMPILERS = 8
 # In a build with AddressSanitizer, this file names the libraries that must be loaded first.
 _PRELOAD = "preload.txt"
-# Python never frees all it allocates, and TensorFlow mixes new with free.
-_SANITIZER_OPTIONS = "detect_leaks=0:alloc_dealloc_mismatch=0:new_delete_type_mismatch=0"
+_SHIM_SOURCE = Path(__file__).with_name("aligned_alloc.cc")
+# These checks would judge Python and TensorFlow, whose allocations the sanitizer also sees.
+_UNCHECKED = ("detect_leaks", "alloc_dealloc_mismatch", "new_delete_type_mismatch")
+_SANITIZER_OPTIONS = ":".join(f"{name}=0" for name in (*_UNCHECKED, "verify_asan_link_order"))
 
 
 @dataclass(frozen=True)
@@ -51,6 +53,10 @@ class Emulator:
         for name, value in {"LD_LIBRARY_PATH": "{folder}", **self.recipe.get("paths", {})}.items():
             entries = [value.replace("{folder}", str(self.folder)), environ.get(name)]
             added[name] = os.pathsep.join(filter(None, entries))
+        # The user's own options come last, and so prevail.
+        for name, options in self.recipe.get("options", {}).items():
+            ours = [option.replace("{folder}", str(self.folder)) for option in options]
+            added[name] = " ".join(filter(None, [*ours, environ.get(name)]))
         if (self.folder / _PRELOAD).exists():
             added["LD_PRELOAD"] = (self.folder / _PRELOAD).read_text("utf-8")
             options = [_SANITIZER_OPTIONS, environ.get("ASAN_OPTIONS")]
@@ -95,6 +101,8 @@ def _read_recipe(sources: Path) -> Mapping[str, Any]:
 
 def _digest(sources: Path, extra_flags: Sequence[str]) -> str:
     settings = [_FLAGS, _LIBRARY_FLAGS, extra_flags, os.environ.get("CXX")]
+    if extra_flags:
+        settings.append(_SHIM_SOURCE.read_text("utf-8"))
     digest = hashlib.sha256(repr(settings).encode())
     for root in (SHARED_SOURCES, sources):
         for path in sorted(root.rglob("*")):
@@ -116,8 +124,11 @@ def _build_into(folder: Path, sources: Path, recipe: Mapping[str, Any], extra: l
         for output in recipe["outputs"]:
             _link(compiler, sources, output, work)
         shutil.rmtree(work / "objects")
+        for name, source in recipe.get("copies", {}).items():
+            (work / name).parent.mkdir(parents=True, exist_ok=True)
+            shutil.copyfile(sources / source, work / name)
         if any(flag.startswith("-fsanitize=") and "address" in flag for flag in extra):
-            (work / _PRELOAD).write_text(os.pathsep.join(sanitizer_libraries(compiler)), "utf-8")
+            _prepare_sanitizer([each for each in compiler if each not in extra], work)
         work.rename(folder)
     except OSError as error:
         raise UserError(f"cannot build the emulator in {work}: {error.strerror}") from None
@@ -125,11 +136,22 @@ def _build_into(folder: Path, sources: Path, recipe: Mapping[str, Any], extra: l
         shutil.rmtree(work, ignore_errors=True)
 
 
+def _prepare_sanitizer(compiler: list[str], work: Path) -> None:
+    # By name alone, since LD_PRELOAD cannot hold a path with a space.
+    shim = "libaligned_alloc.so"
+    libraries = [shim, *sanitizer_libraries(compiler)]
+    _run([*compiler, *_WARNINGS, "-shared", str(_SHIM_SOURCE), "-o", str(work / shim)])
+    (work / _PRELOAD).write_text(os.pathsep.join(libraries), "utf-8")
+
+
 def _link(compiler: list[str], sources: Path, output: Mapping[str, Any], work: Path) -> None:
-    files = sorted({path for pattern in output["sources"] for path in sources.glob(pattern)})
+    groups = [sorted(sources.glob(pattern)) for pattern in output["sources"]]
     is_library = not output.get("program", False)
     if is_library:
-        files += sorted(SHARED_SOURCES.glob("*.cc"))
+        groups.append(sorted(SHARED_SOURCES.glob("*.cc")))
+    files = sorted({path for group in groups for path in group})
+    if output.get("together", False):
+        files = [_joined(group, work / "objects" / f"{at}.cc") for at, group in enumerate(groups)]
     objects = [str(work / "objects" / f"{number}.o") for number in range(len(files))]
     options = [*_WARNINGS, f"-I{SHARED_SOURCES}", f"-I{sources}", "-c"]
     commands = [[*compiler, *options, str(file), "-o", to] for file, to in zip(files, objects)]
@@ -144,6 +166,12 @@ def _link(compiler: list[str], sources: Path, output: Mapping[str, Any], work: P
         link = work / alias
         link.parent.mkdir(parents=True, exist_ok=True)
         link.symlink_to(os.path.relpath(target, link.parent))
+
+
+def _joined(files: Sequence[Path], unit: Path) -> Path:
+    """One translation unit for many files, so that the standard headers are compiled once."""
+    unit.write_bytes(b"".join(b'#include "%s"\n' % os.fsencode(path.resolve()) for path in files))
+    return unit
 
 
 def _run(command: list[str]) -> None:
