@@ -9,14 +9,15 @@ import os
 import re
 import subprocess
 from contextlib import suppress
-from functools import lru_cache
+from functools import lru_cache, partial
 from pathlib import Path
-from typing import Iterable, Sequence
+from typing import Callable, Iterable, Sequence
 
 from tfmatrix.errors import UserError
 from tfmatrix.storage import cache_folder, write_whole
 
 _CHUNK_BYTES = 1 << 20
+_LARGE_FILE_BYTES = 8 << 20
 _PRINT_PATH = "import json, sys; print(json.dumps([entry for entry in sys.path if entry]))"
 
 
@@ -52,21 +53,36 @@ def _distributions(folders: Sequence[Path]) -> dict[str, tuple[str, Path]]:
 def _hash(info: Path) -> str:
     files = _files(info)
     # Reading a gigabyte takes seconds, so it is done once for each state of the files.
-    state = hashlib.sha256(repr([(name, _state(path)) for name, path in files]).encode())
-    memo = cache_folder("hashes") / state.hexdigest()
-    with suppress(OSError):
-        return memo.read_text("ascii")
+    return _memoised([(name, _state(path)) for name, path in files], lambda: _hash_files(files))
+
+
+def _hash_files(files: Sequence[tuple[str, str]]) -> str:
     digest = hashlib.sha256()
     for name, path in files:
         digest.update(name.encode("utf-8", "replace") + b"\0")
-        with suppress(FileNotFoundError), open(path, "rb") as file:
-            while True:
-                chunk = file.read(_CHUNK_BYTES)
-                if not chunk:
-                    break
-                digest.update(chunk)
-    write_whole(memo, f"sha256:{digest.hexdigest()}")
+        with suppress(FileNotFoundError):
+            # A large library is not read again because a file beside it has changed.
+            large = os.path.getsize(path) >= _LARGE_FILE_BYTES
+            read = partial(_hash_file, path)
+            digest.update((_memoised(_state(path), read) if large else read()).encode())
     return f"sha256:{digest.hexdigest()}"
+
+
+def _hash_file(path: str) -> str:
+    digest = hashlib.sha256()
+    with open(path, "rb") as file:
+        for chunk in iter(lambda: file.read(_CHUNK_BYTES), b""):
+            digest.update(chunk)
+    return digest.hexdigest()
+
+
+def _memoised(state: object, compute: Callable[[], str]) -> str:
+    memo = cache_folder("hashes") / f"{hashlib.sha256(repr(state).encode()).hexdigest()}.txt"
+    with suppress(OSError):
+        return memo.read_text("ascii")
+    text = compute()
+    write_whole(memo, text)
+    return text
 
 
 def _files(info: Path) -> list[tuple[str, str]]:
