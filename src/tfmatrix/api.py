@@ -4,7 +4,7 @@ from tfmatrix import sources
 from tfmatrix.backends import Backend, backend_class
 from tfmatrix.emulation.machine import MIB, Card, Discovery
 from tfmatrix.emulation.machine import THE_HOST as HOST
-from tfmatrix.harness.modes import ops_in, short_name
+from tfmatrix.harness.modes import short_name
 from tfmatrix.harness.ops import Op, add, matmul, poisson
 
 __all__ = [
@@ -17,7 +17,6 @@ __all__ = [
     "add",
     "backend_class",
     "matmul",
-    "ops_in",
     "poisson",
     "short_name",
     "sources",

@@ -2,7 +2,7 @@
 
 import pytest
 
-from tfmatrix.api import matmul, ops_in, short_name, sources
+from tfmatrix.api import matmul, short_name, sources
 
 pytestmark = pytest.mark.needs(cards=2, or_host=True)
 
@@ -49,5 +49,7 @@ def test_step_stats_show_each_op_under_its_card(backend):
 def test_the_classic_product_of_constants_never_reaches_a_card(backend):
     """The guide's product of two constants is folded, so it shows nothing about a card."""
     metadata = product_on_each_card(backend, lambda tf, _, values: tf.constant(values, tf.float32))
+    ops = backend.ops_in(metadata.partition_graphs)
 
-    assert backend.observe("placed", ops_in(metadata.partition_graphs).get("MatMul", [])) == []
+    assert "Const" in ops
+    assert backend.observe("placed", ops.get("MatMul", [])) == []

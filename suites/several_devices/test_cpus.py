@@ -4,7 +4,7 @@ import threading
 
 import pytest
 
-from tfmatrix.api import matmul, ops_in, short_name, sources
+from tfmatrix.api import matmul, short_name, sources
 
 SEVERAL_CORES = "https://stackoverflow.com/questions/52507748"
 pytestmark = pytest.mark.source(SEVERAL_CORES)
@@ -80,7 +80,7 @@ def test_step_stats_show_each_op_under_its_device(backend, tf):
 def test_products_of_constants_are_folded_away(backend, tf):
     """A product of constants is worked out beforehand, so no device runs it."""
     metadata = two_products(tf, lambda _, index: tf.ones([2, 2]) * (index + 1))
-    ops = ops_in(metadata.partition_graphs)
+    ops = backend.ops_in(metadata.partition_graphs)
 
     assert "Const" in ops
     assert backend.observe("placed", ops.get("MatMul", [])) == []
@@ -89,7 +89,7 @@ def test_products_of_constants_are_folded_away(backend, tf):
 @pytest.mark.source(sources.issue(22619))
 def test_products_of_placeholders_run_on_their_devices(backend, tf):
     """With placeholders as inputs, each CPU device runs its own product."""
-    ops = ops_in(two_products(tf, placeholders(tf)).partition_graphs)
+    ops = backend.ops_in(two_products(tf, placeholders(tf)).partition_graphs)
 
     assert backend.observe("placed", ops["MatMul"]) == ["CPU:0", "CPU:1"]
 

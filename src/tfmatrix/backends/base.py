@@ -32,6 +32,8 @@ class Backend:
     features: frozenset[str] = frozenset(
         {"build-info", "device-details", "jit-compile", "memory-info"}
     )
+    # With these the build names the ops that it swaps in, as oneDNN does with _MklMatMul.
+    op_prefixes: tuple[str, ...] = ("_MklNative", "_Mkl")
     # Then, on the emulator, its parsing is our model of the vendor's, and results say so.
     driver_parses_visibility = False
     # The folder with its emulator's build.json, and the machine that it emulates by default.

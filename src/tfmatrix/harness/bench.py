@@ -6,7 +6,7 @@ import os
 import re
 from contextlib import contextmanager
 from dataclasses import dataclass, field
-from typing import Any, Callable, Iterator, TypeVar
+from typing import Any, Callable, Iterable, Iterator, TypeVar
 
 import pytest
 
@@ -141,12 +141,13 @@ class Bench:
         request = modes.Request(op, on if type(on) in (list, tuple) else [on], soft, config)
         self._backend.log_ops_again(tf)
         since = len(self.driver.events())
-        value, placed = {
+        value, ran = {
             "eager": lambda: modes.run_eagerly(tf, request, self.log),
             "function": lambda: modes.run_function(tf, request),
             "session": lambda: modes.run_session(tf, request),
         }[mode]()
         until = len(self.driver.events())
+        placed = modes.by_type(ran, self._backend.op_prefixes)
         assert op.type in placed, f"no {op.type} ran, only {sorted(placed)}"
         device = self.observe("placed", " and ".join(placed[op.type]))
         if op.expected is not None and self._all_computed():
@@ -179,6 +180,14 @@ class Bench:
         ]
         self.observe("devices", [str(card) for card in cards])
         return cards
+
+    def ops_in(self, partition_graphs: Iterable[Any]) -> dict[str, list[str]]:
+        """For each op type, the devices that ran one."""
+        return modes.by_type(modes.nodes_in(partition_graphs), self._backend.op_prefixes)
+
+    def cards_in_log(self) -> dict[int, Card]:
+        """The card that the build's log gives for each device index."""
+        return self._backend.cards_in_log(self.log(), self.cards)
 
     def check_value(self, value: Any, expected: Any) -> None:
         import numpy

@@ -6,14 +6,14 @@ import importlib
 import re
 from contextlib import ExitStack
 from dataclasses import dataclass
-from typing import Any, Callable, Iterable, Sequence
+from typing import Any, Callable, Iterable, Sequence, Tuple
 
 from tfmatrix.harness.ops import Op
 
 MODES = ("eager", "function", "session")
 _EXECUTING = re.compile(r"Executing op (\S+) in device (\S+)")
-# Where oneDNN is on, it swaps in ops of its own.
-_REWRITTEN = re.compile(r"^_Mkl(Native)?")
+# Each op that ran: its type and its device.
+Ran = Sequence[Tuple[str, str]]
 
 
 @dataclass(frozen=True)
@@ -31,15 +31,15 @@ def short_name(device: str) -> str:
     return device.rpartition("device:")[2]
 
 
-def run_eagerly(tf: Any, request: Request, log: Callable[[], str]) -> tuple[Any, dict[str, Any]]:
+def run_eagerly(tf: Any, request: Request, log: Callable[[], str]) -> tuple[Any, Ran]:
     arguments = _eager_arguments(tf, request)
     start = len(log())
     result = _build(tf, request, arguments)
     ran = _EXECUTING.findall(log()[start:])
-    return result.numpy(), _by_type(ran)
+    return result.numpy(), ran
 
 
-def run_function(tf: Any, request: Request) -> tuple[Any, dict[str, Any]]:
+def run_function(tf: Any, request: Request) -> tuple[Any, Ran]:
     arguments = _eager_arguments(tf, request)
     function = tf.function(lambda *given: _build(tf, request, given), autograph=False)
     # The only way to a function's partition graphs.
@@ -50,10 +50,10 @@ def run_function(tf: Any, request: Request) -> tuple[Any, dict[str, Any]]:
         functions = context.export_run_metadata().function_graphs
     finally:
         context.disable_run_metadata()
-    return value, ops_in(graph for each in functions for graph in each.partition_graphs)
+    return value, nodes_in(graph for each in functions for graph in each.partition_graphs)
 
 
-def run_session(tf: Any, request: Request) -> tuple[Any, dict[str, Any]]:
+def run_session(tf: Any, request: Request) -> tuple[Any, Ran]:
     v1, op = tf.compat.v1, request.op
     config = v1.ConfigProto()
     if request.config is not None:
@@ -71,18 +71,19 @@ def run_session(tf: Any, request: Request) -> tuple[Any, dict[str, Any]]:
                 session.run(v1.global_variables_initializer())
             options = v1.RunOptions(output_partition_graphs=True)
             value = session.run(result, dict(zip(feeds, arrays)), options, metadata)
-    return value, ops_in(metadata.partition_graphs)
+    return value, nodes_in(metadata.partition_graphs)
 
 
-def ops_in(partition_graphs: Iterable[Any]) -> dict[str, list[str]]:
-    """For each op type, the devices that ran one."""
-    return _by_type((node.op, node.device) for graph in partition_graphs for node in graph.node)
+def nodes_in(partition_graphs: Iterable[Any]) -> Ran:
+    return [(node.op, node.device) for graph in partition_graphs for node in graph.node]
 
 
-def _by_type(ran: Iterable[tuple[str, str]]) -> dict[str, list[str]]:
+def by_type(ran: Ran, prefixes: Sequence[str]) -> dict[str, list[str]]:
+    """For each op type, less any of the prefixes, the devices that ran one."""
     devices: dict[str, set[str]] = {}
     for op_type, device in ran:
-        devices.setdefault(_REWRITTEN.sub("", op_type), set()).add(short_name(device))
+        prefix = max(filter(op_type.startswith, prefixes), key=len, default="")
+        devices.setdefault(op_type[len(prefix) :], set()).add(short_name(device))
     return {op_type: sorted(names) for op_type, names in devices.items()}
 
 
