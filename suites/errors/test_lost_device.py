@@ -20,8 +20,9 @@ def test_losing_a_card_is_an_error_that_python_can_catch(backend, tf, fault):
     backend.driver.inject(f"device-{fault}", backend.cards[0])
 
     with pytest.raises(tf.errors.OpError) as raised:
-        for _ in range(OPS_UNTIL_NOTICED):
-            tf.matmul(*(tf.constant(each, tf.float32) for each in matmul.inputs)).numpy()
+        for number in range(1, OPS_UNTIL_NOTICED):
+            product = tf.matmul(tf.constant([[float(number)]]), tf.constant([[2.0]]))
+            backend.check_value(product.numpy(), [[2 * number]])
     backend.observe("error", type(raised.value).__name__)
 
 

@@ -8,7 +8,7 @@ from tfmatrix.api import sources
 @pytest.mark.source(sources.api_page("tf.test.is_built_with_cuda"))
 def test_only_a_cuda_build_says_that_it_is_one(backend, tf):
     """is_built_with_cuda is true for the CUDA build alone, even where there is no driver."""
-    assert tf.test.is_built_with_cuda() == backend.has("cuda")
+    assert tf.test.is_built_with_cuda() == backend.answer(backend.has("cuda"))
 
 
 @pytest.mark.source(sources.api_page("tf.test.is_built_with_gpu_support"))

@@ -113,7 +113,8 @@ def test_a_device_claims_no_more_memory_than_its_card_has(backend, tf):
     backend.observe("memory", [limit // MIB for limit in limits])
 
     assert len(limits) == len(backend.cards)
-    assert all(0 < limit <= card.memory for limit, card in zip(limits, backend.cards))
+    for limit, card in zip(limits, backend.cards):
+        assert 0 < limit <= card.memory, f"a limit of {limit // MIB} MiB does not fit {card!r}"
 
 
 @pytest.mark.needs(or_host=False)
@@ -123,3 +124,13 @@ def test_creating_a_device_logs_its_card(backend):
     backend.lineup()
 
     assert [card for card in backend.cards if card.name not in backend.log()] == []
+
+
+@pytest.mark.needs(or_host=False, emulator=True)
+@pytest.mark.source(sources.DIRECTML_FAQ)
+def test_the_card_in_the_log_is_the_one_that_works(backend):
+    """Each device's work is done by the card that the log gave for it, in a changed order too."""
+    backend.set_visibility("1,0")
+    working = dict(enumerate(backend.lineup()))
+
+    assert backend.cards_in_log() == working, "the log gives other cards than those that worked"

@@ -20,7 +20,10 @@ def usable(backend):
 @pytest.mark.source(MINIMUM_CAPABILITY)
 def test_a_card_of_too_low_a_capability_is_passed_over(backend, mode, machine):
     """Beside a card below the minimum capability, the good card is the one device."""
-    assert backend.lineup(mode) == usable(backend)
+    lineup = backend.lineup(mode)
+
+    assert len(backend.physical_devices()) == 1
+    assert lineup == usable(backend)
 
 
 @pytest.mark.needs(feature="cuda")

@@ -19,7 +19,11 @@ def taken_by_a_small_op(backend, mode="eager", config=None):
 
 
 def policy(backend, mode="eager", config=None):
-    return ON_DEMAND if taken_by_a_small_op(backend, mode, config) < LITTLE else UP_FRONT
+    taken = taken_by_a_small_op(backend, mode, config)
+    if taken < LITTLE:
+        return ON_DEMAND
+    # Other processes may hold much of a real card.
+    return "in part" if backend.driver.traced and taken < backend.cards[0].memory / 2 else UP_FRONT
 
 
 def set_growth(backend, grow):
@@ -145,7 +149,8 @@ def test_memory_info_counts_live_tensors(backend, tf):
     with tf.device(backend.device(0)):
         tensor = tf.identity(large)
     during = in_use()
-    del tensor
+    # The source keeps a mirror of itself on each device that it was copied to.
+    del tensor, large
     # The copy keeps its target alive until a polling thread sees that it has finished.
     deadline = time.monotonic() + 5
     while in_use() > before and time.monotonic() < deadline:

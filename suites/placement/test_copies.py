@@ -1,5 +1,6 @@
 """Tensors that move between the host and the cards."""
 
+import numpy
 import pytest
 
 from tfmatrix.api import Op, add, matmul, short_name, sources
@@ -23,6 +24,8 @@ def test_one_cards_result_feeds_another(backend, mode):
 
     assert run.placed["AddV2"] == [backend.placed_as(0)]
     assert run.device == backend.placed_as(1)
+    if backend.driver.traced:
+        assert backend.driver.cards_with("launch") == backend.cards
 
 
 @pytest.mark.needs(or_host=False)
@@ -37,15 +40,17 @@ def test_cards_without_peer_access_still_exchange_tensors(backend, mode):
 @pytest.mark.parametrize("dtype", ["float16", "float32", "float64", "int64"])
 def test_a_tensor_survives_a_tour_of_the_cards(backend, tf, dtype):
     """A tensor that goes from the host to each card and back has the values that it began with."""
+    # They need every bit of their type, so a copy through a narrower one shows.
+    values = numpy.array([0, -1, 2**62 + 1] if dtype == "int64" else [0, -1, 1 / 3], dtype)
     with tf.device("/CPU:0"):
-        tensor = tf.cast(tf.constant([0.0, 1.0, 1.0]), dtype)
+        tensor = tf.constant(values)
     visited = []
     for device in (backend.device(0), backend.device(1), "/CPU:0"):
         with tf.device(device):
             tensor = tf.identity(tensor)
         visited.append(short_name(tensor.backing_device))
 
-    backend.check_value(tensor.numpy().astype(float), [0, 1, 1])
+    assert tensor.numpy().tolist() == values.tolist()
     assert backend.observe("placed", visited) == [*map(backend.placed_as, (0, 1)), "CPU:0"]
 
 

@@ -2,7 +2,7 @@
 
 import pytest
 
-from tfmatrix.api import sources
+from tfmatrix.api import short_name, sources
 
 pytestmark = [pytest.mark.needs(cards=1, or_host=True), pytest.mark.quiet]
 
@@ -32,6 +32,8 @@ def test_a_generic_rnn_around_an_lstm_cell_runs(backend, tf):
             outputs.append(tf.keras.layers.RNN(cell)(tf.ones([1, 2, 1])).numpy())
 
     backend.check_value(outputs[1], outputs[0])
+    if backend.driver.traced:
+        assert backend.driver.cards_with("launch") == backend.cards
 
 
 @pytest.mark.source(sources.plugin_issue(297), sources.plugin_issue(218))
@@ -45,5 +47,6 @@ def test_a_kernel_takes_every_value_of_its_attributes(backend, tf):
         x=images, scale=one, offset=zero, mean=zero, variance=one, is_training=True, **attributes
     )
 
+    assert backend.observe("placed", short_name(outputs.y.backing_device)) == backend.placed_as(0)
     backend.check_value(outputs.y.numpy().ravel(), [-1, 1])
     backend.check_value(outputs.batch_mean, [2 * attributes.get("exponential_avg_factor", 1)])

@@ -28,6 +28,8 @@ def test_an_eager_op_logs_its_device(backend, tf):
     assert backend.log_lines(r"Executing op Add(?:V2)? in device (\S+)") == [
         f"{TASK}/device:{backend.placed_as(1)}"
     ]
+    if backend.driver.traced:
+        assert backend.driver.cards_with("launch") == backend.cards[1:]
 
 
 @pytest.mark.source(sources.GPU_GUIDE)

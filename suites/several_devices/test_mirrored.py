@@ -29,13 +29,13 @@ def mirrored(tf, devices, reduction="default"):
     return tf.distribute.MirroredStrategy([f"/{each}" for each in devices], operations)
 
 
-def all_reduce(tf, strategy):
-    """Each replica's view of the sum of [1, 2] on the first and [2, 4] on the second."""
+def all_reduce(tf, strategy, kind="SUM"):
+    """Each replica's view of the sum or mean of [1, 2] on the first and [2, 4] on the second."""
 
     def step():
         replica = tf.distribute.get_replica_context()
         scale = tf.cast(replica.replica_id_in_sync_group + 1, tf.float32)
-        return replica.all_reduce(tf.distribute.ReduceOp.SUM, scale * tf.constant([1.0, 2.0]))
+        return replica.all_reduce(tf.distribute.ReduceOp[kind], scale * tf.constant([1.0, 2.0]))
 
     run = getattr(strategy, "run", None) or strategy.experimental_run_v2
     return strategy.experimental_local_results(tf.function(lambda: run(step), autograph=False)())
@@ -73,8 +73,9 @@ def test_a_keras_model_has_its_weights_on_each_device(backend, tf):
     # Keras 3 wraps the variable.
     variable = weight if callable(weight.value) else weight.value
     copies = strategy.experimental_local_results(variable)
+    reads = [tf.raw_ops.ReadVariableOp(resource=each.handle, dtype=each.dtype) for each in copies]
 
-    assert backend.observe("placed", [short_name(each.device) for each in copies]) == devices
+    assert backend.observe("placed", [short_name(each.backing_device) for each in reads]) == devices
     backend.check_value(copies[1].numpy(), copies[0].numpy())
 
 
@@ -87,6 +88,16 @@ def test_an_all_reduce_gives_each_replica_the_sum(backend, tf, reduction):
     sums = all_reduce(tf, mirrored(tf, devices, reduction))
 
     backend.check_value([each.numpy() for each in sums], [[3, 6], [3, 6]])
+    if backend.has_devices:
+        assert backend.observe("placed", [short_name(it.backing_device) for it in sums]) == devices
+
+
+@pytest.mark.parametrize("reduction", REDUCTIONS[1:])
+def test_an_all_reduce_can_give_the_mean(backend, tf, reduction):
+    """ReduceOp.MEAN divides the sum by the number of replicas."""
+    means = all_reduce(tf, mirrored(tf, two_devices(backend), reduction), "MEAN")
+
+    backend.check_value([each.numpy() for each in means], [[1.5, 3], [1.5, 3]])
 
 
 @pytest.mark.parametrize("reduction", [*REDUCTIONS, NCCL])

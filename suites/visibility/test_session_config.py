@@ -65,7 +65,6 @@ def test_a_bad_list_is_refused(backend, tf, listed, cause):
 
 
 @pytest.mark.needs(or_host=False)
-@pytest.mark.about_having_none
 def test_a_list_of_minus_one_hides_every_card(backend, tf):
     """visible_device_list "-1" leaves only the CPU, or is refused by builds that predate that."""
     config = config_of(tf, "-1")
