@@ -1,0 +1,47 @@
+"""Faults in the driver, of which the build above it knows nothing."""
+
+from planted import cases
+from planted.planting import Fault, Patch
+
+FAULTS = [
+    Fault(
+        "wrong-number",
+        "dml",
+        Patch("operators/layers.cc", "alpha * sum + added", "alpha * sum + added + PLANTED"),
+        beneath=True,
+        red={cases.DEFAULT + "an_op_goes_to_the_first_card[eager]": "the value is [[23.0, 29.0]"},
+        green=[cases.DEFAULT + "an_elementwise_op_goes_to_the_card[eager]"],
+    ),
+    Fault(
+        "log-names-one-card-and-another-works",
+        "dml",
+        Patch("driver/device.cc", "new Device(card)", "new Device(PLANTED ? *Cards()[0] : card)"),
+        beneath=True,
+        red={
+            cases.LOGS + "an_eager_op_logs_its_device": "[<card 0: ...>] == [<card 1:",
+            cases.LOGS + "a_session_logs_each_nodes_device": "<card 0: ...> == <card 1:",
+            cases.LISTING + "the_card_in_the_log_is_the_one_that_works": "the log gives other",
+        },
+        green=[cases.DEFAULT + "an_op_goes_to_the_first_card[eager]"],
+    ),
+    Fault(
+        "more-memory-claimed-than-there-is",
+        "dml",
+        Patch(
+            "driver/dxcore.cc",
+            "answer.budget = card_.dedicated_memory",
+            "answer.budget = (PLANTED ? 2 : 1) * card_.dedicated_memory",
+        ),
+        beneath=True,
+        red={cases.LISTING + "a_device_claims_no_more_memory_than_its_card_has": "does not fit"},
+        green=[cases.LISTING + "each_card_is_a_physical_device[3]"],
+    ),
+    Fault(
+        "bus-order-ignored",
+        "cuda",
+        Patch("model/visibility.cc", "if (order != nullptr", "if (!PLANTED && order != nullptr"),
+        beneath=True,
+        red={cases.SELECTORS + "indices_count_in_the_chosen_order": "[<card 0: ...>] == [<card 1:"},
+        green=[cases.SELECTORS + "the_fastest_card_is_first_by_default"],
+    ),
+]

@@ -1,0 +1,25 @@
+"""A pytest plugin that takes the cards out of the emulator, behind the harness's back."""
+
+import os
+
+import pytest
+
+from tfmatrix.emulation.machine import MACHINE_VARIABLE
+from tfmatrix.harness.needs import needs_of
+
+# An all-reduce over absent cards never ends, and no rule that passes here comes near this.
+SECONDS = 30
+
+
+def pytest_collection_modifyitems(config, items):
+    config.hook.pytest_deselected(items=[item for item in items if not needs_of(item).devices])
+    items[:] = [item for item in items if needs_of(item).devices]
+    for item in items:
+        item.add_marker(pytest.mark.time_limit(SECONDS))
+
+
+@pytest.fixture(autouse=True)
+def no_cards(backend, request):
+    lines = os.environ[MACHINE_VARIABLE].split("\n")
+    os.environ[MACHINE_VARIABLE] = "\n".join(it for it in lines if not it.startswith("card\t"))
+    backend.observe("about having none", needs_of(request.node).about_having_none)

@@ -1,0 +1,65 @@
+"""Each planted fault turns the right rules red, and only the fault does."""
+
+import pytest
+from planted import faults_beneath, faults_in_builds
+from planted.planting import Patch, use_patched_emulator
+from planted.running import run_cases
+
+from tfmatrix.results.expectations import says
+
+FAULTS = [*faults_in_builds.FAULTS, *faults_beneath.FAULTS]
+
+
+def healthy(fault, cases):
+    return {case: "known" if case in fault.known else "passed" for case in cases}
+
+
+def statuses(results):
+    return {case: result["status"] for case, result in results.items()}
+
+
+@pytest.mark.parametrize("env", sorted({fault.env for fault in FAULTS}))
+def test_without_a_fault_the_same_cases_are_green(shell, clone, env):
+    """The control: in an unpatched clone, every case that a fault names is green."""
+    expected = {}
+    for fault in FAULTS:
+        expected.update(healthy(fault, fault.cases) if fault.env == env else {})
+
+    assert statuses(run_cases(shell, clone(env).python, env, *expected, status=0)) == expected
+
+
+@pytest.mark.parametrize("fault", FAULTS, ids=lambda fault: f"{fault.env}-{fault.name}")
+def test_a_fault_turns_the_right_rules_red(shell, clone, fault):
+    """The run fails, the rules that are about the fault blame it, and their neighbours hold."""
+    build = clone(fault.env)
+    if fault.beneath:
+        use_patched_emulator(shell, fault, FAULTS)
+        results = run_cases(shell, build.python, fault.env, *fault.cases, status=1)
+    else:
+        with build.patched(fault.patch) as python:
+            results = run_cases(shell, python, fault.env, *fault.cases, status=1)
+
+    red = dict.fromkeys(fault.red, fault.status)
+    assert statuses(results) == red | healthy(fault, fault.green)
+    for case, blame in fault.red.items():
+        assert says(results[case]["message"], blame), f"{case}: {results[case]['message']}"
+
+
+def test_a_patch_leaves_the_linked_file_alone(tmp_path):
+    """The environment that was cloned keeps its content."""
+    (tmp_path / "installed").write_text("right")
+    (tmp_path / "cloned").hardlink_to(tmp_path / "installed")
+
+    Patch("cloned", "right", "wrong").apply(tmp_path)
+
+    assert (tmp_path / "installed").read_text() == "right"
+    assert (tmp_path / "cloned").read_text() == "wrong"
+
+
+@pytest.mark.parametrize("content", ["other", "right, right"])
+def test_a_patch_that_does_not_apply_fails(tmp_path, content):
+    """A build that has changed under a patch fails the test, and is never run unpatched."""
+    (tmp_path / "file").write_text(content)
+
+    with pytest.raises(AssertionError, match="not once"):
+        Patch("file", "right", "wrong").apply(tmp_path)

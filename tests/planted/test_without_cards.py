@@ -1,0 +1,32 @@
+"""The emulator offers no card, while the harness believes that it does."""
+
+import pytest
+from planted.running import run_cases
+
+GREEN = ("passed", "known", "flaky")
+# The bodies of the first three hold on a CPU, and the fourth is a known issue that shows no card.
+SAMPLE = [
+    "placement/test_soft.py::test_a_missing_kernel_falls_back_to_the_cpu[eager]",
+    "placement/test_scopes.py::test_a_cpu_scope_keeps_work_off_the_cards[session]",
+    "errors/test_strict_placement.py::test_a_missing_device_is_named[eager]",
+    "identity/test_unusable_cards.py::test_a_card_of_too_low_a_capability_is_passed_over"
+    "[eager-old-card-first]",
+    "visibility/test_variable.py::test_minus_one_hides_every_card[eager]",
+]
+
+
+@pytest.mark.parametrize("env", ["dml", "cuda"])
+@pytest.mark.parametrize(
+    "cases", [pytest.param(SAMPLE, id="sample"), pytest.param([], id="all", marks=pytest.mark.slow)]
+)
+def test_no_rule_passes_with_its_device_taken_away(shell, env_python, env, cases):
+    """Without its cards no rule passes, or fails as a known issue, unless it is about that."""
+    results = run_cases(shell, env_python(env), env, "-p", "no_cards", *cases, status=1)
+
+    ran = {case: it for case, it in results.items() if it["status"] != "not-applicable"}
+    marked = {case for case, it in ran.items() if it["observed"]["about having none"]}
+    green = {case for case, it in ran.items() if it["status"] in GREEN}
+    assert sorted(green - marked) == []
+    assert SAMPLE[-1] in green
+    assert len(ran) > 2 * len(marked)
+    assert [case for case, it in ran.items() if it["status"] in ("error", "not-run")] == []
