@@ -52,7 +52,7 @@ def bisect(shell, *words, good="1.0", bad="1.4", test=RULE, status=0):
 def test_the_first_changed_release_is_found_past_broken_ones(vendor):
     """Expectations do not hide the change, broken releases are named, and outcomes are kept."""
     wheels = vendor.folder / "wheels"
-    for version, word in (("1.0", "old"), ("1.1", "old"), ("1.4", "new")):
+    for version, word in (("1.0", "old"), ("1.4", "new")):
         release(wheels, version, f"WORD = {word!r}")
     unimportable = release(wheels, "1.2", "raise OSError('libacme.so is missing')")
     damaged = release(wheels, "1.3", "")
@@ -63,7 +63,7 @@ def test_the_first_changed_release_is_found_past_broken_ones(vendor):
     assert "1.2 is stepped over: `import acme` failed: OSError: libacme.so is missing" in printed
     assert "1.3 is stepped over: it cannot be installed" in printed
     assert "The first change is in one of acme 1.2, 1.3 and 1.4." in printed
-    assert "The last release without it is 1.1." in printed
+    assert "The last release without it is 1.0." in printed
     assert "failed (assert 'new' == 'old'" in printed
     assert not [path for path in (vendor.cache / "bisect").iterdir() if path.is_dir()]
     assert not (vendor.folder / "results").exists()
@@ -72,14 +72,13 @@ def test_the_first_changed_release_is_found_past_broken_ones(vendor):
     damaged.unlink()
     printed = bisect(vendor, "--wheels", "wheels")
 
-    assert printed.count("(cached)") == printed.count("trying") == 3
+    assert printed.count("(cached)") == printed.count("trying") == 2
     assert "The first change is in acme 1.4." in printed
-    assert "nothing to bisect" in bisect(vendor, "--wheels", "wheels", bad="1.1", status=2)
 
 
 @pytest.mark.slow
 def test_releases_come_from_the_rows_index_each_on_its_python(vendor):
-    """A second change is pointed out, and a rebuilt rule is run again."""
+    """A second change is pointed out, and an edited rule is run again."""
     row = "{extends: cpu-tf210, python: '3.9', index: index}"
     matrix = (vendor.folder / "matrix.yaml").read_text()
     vendor.write("matrix.yaml", f"{matrix}\nenvironments: {{cpu: {row}}}")
@@ -100,8 +99,9 @@ def test_releases_come_from_the_rows_index_each_on_its_python(vendor):
     assert "It changes again before --bad. To find where, give --good 1.1." in printed
     assert "changes again" not in bisect(vendor, "--status-only")
 
-    vendor.write("rules/test_word.py", RULES.replace("==", "!= None !="))
-    assert "(cached)" not in bisect(vendor, status=2)
+    vendor.write("rules/test_word.py", RULES.replace("acme.WORD ==", "None !="))
+    printed = bisect(vendor, status=2)
+    assert "nothing to bisect" in printed and "(cached)" not in printed
     assert "there is no test" in bisect(vendor, test=f"{RULE}_misspelt", status=2)
 
 
@@ -115,7 +115,7 @@ def test_the_release_that_first_accepts_minus_one(tmp_path):
         "bisect", "-e", "cuda", "--package", "tensorflow", *ends, rule
     )
 
-    assert "The first change is in tensorflow @FOUND@." in printed
+    assert "The first change is in tensorflow 2.19.0." in printed
 
 
 @pytest.mark.parametrize(

@@ -14,6 +14,7 @@ RULES = '''
 
     MENDED = pathlib.Path(__file__).with_name("mended").exists()
 
+    @pytest.mark.needs(cards=1)
     @pytest.mark.parametrize("word", ["fine", "a: [b] #c"])
     def test_word(word):
         """Every word is fine."""

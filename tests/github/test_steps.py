@@ -105,7 +105,7 @@ def test_a_planned_row_runs_and_reaches_the_summary(runner, env_python):
     assert "cuda-tf215" not in {job["env"] for job in runner.planned()}
 
     # One rule stands for the suite.
-    rule = "placement/test_default.py"
+    rule = "identity/test_build.py::test_only_a_cuda_build_says_that_it_is_one"
     runner.program("tfmatrix", f'exec {shlex.quote(sys.executable)} -m tfmatrix "$@" $ONLY')
     inputs = {key: job[key] for key in load("actions/row/action.yml")["inputs"]}
     runner.action("row", inputs, ONLY=f"-- -n0 {rule}", TFMATRIX_ENVS=env_python("cpu").parents[2])

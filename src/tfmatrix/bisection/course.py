@@ -10,6 +10,7 @@ from tfmatrix.bisection.search import first_change
 from tfmatrix.bisection.trials import Trials
 from tfmatrix.errors import UserError
 from tfmatrix.report.text import counted, evidence_counts, inert, one_line
+from tfmatrix.results.compare_results import as_text
 from tfmatrix.results.compare_setup import other_packages
 from tfmatrix.storage import progress
 
@@ -67,7 +68,9 @@ class Bisection:
         lines.append(f"The last release without it is {before.release.version}.")
         width = max(len(str(trial.release.version)) for trial in (before, after))
         for case, differences in changes(before, after, status_only=False).items():
-            lines += ["", case]
+            answer = before.decided[case].answer
+            held_to = "" if answer is None else f", held to the answer of --good: {as_text(answer)}"
+            lines += ["", case + held_to]
             for each in differences:
                 lines.append(f"  {each.name}")
                 for trial, value in ((before, each.old), (after, each.new)):

@@ -67,7 +67,8 @@ class Narrower:
         gone -= {test.id for _, test in self._claim.standing}
         if not gone or self._unheard or self._is_open:
             return None
-        run, patterns = self._run, []
+        run = self._run
+        patterns: list[str] = []
         needed = {test.id for _, test in self._claim.standing}
         for pattern in self._claim.entry["test"]:
             cases = {it.id for it in run.record.tests if covers({"test": [pattern]}, run.ids(it))}
