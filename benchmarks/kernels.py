@@ -1,4 +1,4 @@
-"""Times a census, and the check of a graph of 50,000 nodes: python benchmarks/kernels.py -e dml,cuda
+"""Times a census, and the check of 50,000 nodes: python benchmarks/kernels.py -e dml,cuda
 
 Exits 1 if a target is missed. The environments and emulators are made before the clock starts.
 """

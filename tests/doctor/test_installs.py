@@ -119,8 +119,7 @@ def test_an_import_that_crashes_hangs_or_lacks_a_module_is_survived(clone, docto
     os.mkfifo(library)
     opinion = doctor(broken.python, "--timeout", "3")
     assert opinion.problems == ["import-fails"]
-    assert "hangs: it was stopped after 3 s" in opinion
-    assert "pywrap_tensorflow_internal.py" in opinion
+    assert "hangs: it was stopped after 3 s. | File" in opinion
 
 
 def test_a_python_without_tensorflow_learns_what_it_can_install(doctor, tmp_path, env_python):

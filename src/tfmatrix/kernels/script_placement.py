@@ -20,7 +20,7 @@ _Variables = TypeVar("_Variables", bound=MutableMapping[str, str])
 
 
 def watch(variables: _Variables, folder: Path) -> _Variables:
-    """Changes the variables, and returns them, so that each Python under them reports to `folder`."""
+    """Changes and returns the variables, so that a Python under them reports to `folder`."""
     site = folder.absolute() / "site"
     site.mkdir(parents=True, exist_ok=True)
     shutil.copyfile(_HOOK, site / "sitecustomize.py")

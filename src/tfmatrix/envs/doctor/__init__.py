@@ -24,4 +24,6 @@ def diagnose(
 ) -> Diagnosis:
     """What a process of `python` with these variables would meet. Imports no TensorFlow here."""
     seen = examine(python, environ, seconds, backends or load_backends().values())
-    return Diagnosis(seen, [*install_findings(seen), *device_findings(seen)])
+    of_install = install_findings(seen)
+    explained = any(finding.is_problem for finding in of_install)
+    return Diagnosis(seen, [*of_install, *device_findings(seen, explained)])

@@ -58,7 +58,10 @@ class Examination:
     physical: list[dict[str, str]] | None = None
     logical: list[str] | None = None
     device: str = ""
+    # The paths of the driver's and CUDA's that are loaded.
     libraries: list[str] = field(default_factory=list)
+    # Those that lack a function which every version of theirs has.
+    hollow: list[str] = field(default_factory=list)
     emulated: bool = False
     cudnn: int = 0
     # Why the NVIDIA management library does not start.

@@ -19,15 +19,15 @@ _FIRST_WITH_CUDA_EXTRA = (2, 14)
 _FIRST_TO_NEED_NVML = (2, 21)
 # What cuInit answers, to the cause and the fix.
 _DRIVER_ERRORS = {
-    "SYSTEM_DRIVER_MISMATCH|does not match DSO": (
+    r"SYSTEM_DRIVER_MISMATCH|ERROR \(803\)|does not match DSO": (
         "The driver's library and its kernel module are of different versions.",
         "reboot after a driver update; in a container, remove the image's own libcuda",
     ),
-    "STUB_LIBRARY": (
+    r"STUB_LIBRARY|ERROR \(34\)": (
         "The libcuda that loads is the toolkit's stub, which is only for linking.",
         "take the stubs folder out of LD_LIBRARY_PATH",
     ),
-    "COMPAT_NOT_SUPPORTED": (
+    r"COMPAT_NOT_SUPPORTED|ERROR \(804\)": (
         "A forward-compatibility libcuda loads, and this card does not support it.",
         "remove the cuda-compat package, or take its folder out of LD_LIBRARY_PATH",
     ),
@@ -51,7 +51,11 @@ def _driver(seen: Examination) -> Iterator[Finding]:
     driver = seen.unhidden
     if driver is None or driver.cards:
         return
-    if not driver.driver_present and not seen.logged("STUB_LIBRARY"):
+    for pattern, (cause, fix) in _DRIVER_ERRORS.items():
+        if re.search(pattern, driver.problem + seen.exit.log):
+            yield Finding("driver-mismatch", cause, fix, seen.logged(pattern) or driver.problem)
+            return
+    if not driver.driver_present:
         yield Finding(
             "no-driver",
             "There is no NVIDIA driver: its library, libcuda, does not load.",
@@ -59,12 +63,7 @@ def _driver(seen: Examination) -> Iterator[Finding]:
             seen.logged("Could not load dynamic library '(libcuda|nvcuda)")
             or seen.logged("cuInit"),
         )
-        return
-    for pattern, (cause, fix) in _DRIVER_ERRORS.items():
-        if re.search(pattern, driver.problem + seen.exit.log):
-            yield Finding("driver-mismatch", cause, fix, seen.logged(pattern) or driver.problem)
-            return
-    if not _too_old(seen):
+    elif not _too_old(seen):
         yield Finding(
             "driver-fails",
             "The NVIDIA driver is installed, but gives no card.",
@@ -131,13 +130,12 @@ def _install_cuda(seen: Examination) -> str:
 
 
 def _damaged_library(seen: Examination) -> Iterator[Finding]:
-    evidence = seen.logged("Error loading CUDA libraries|symbol not found|cudaErrorSharedObject")
-    if seen.step in ("create", "compute") and evidence:
+    if seen.hollow:
         yield Finding(
             "library-version",
-            "A CUDA library has the right name, but lacks a function that this build calls.",
+            "A CUDA library has the right name, but lacks functions that this build calls.",
             f"take other CUDA folders out of LD_LIBRARY_PATH, then\n{_install_cuda(seen)}",
-            "\n".join([evidence, *(f"loaded {path}" for path in seen.libraries)]),
+            "\n".join(seen.hollow),
         )
 
 

@@ -16,7 +16,8 @@ _VISIBILITY_VARIABLES = ("CUDA_VISIBLE_DEVICES", "DML_VISIBLE_DEVICES")
 _STEPS = {"list": "Listing the devices", "create": "Creating the devices"}
 
 
-def device_findings(seen: Examination) -> list[Finding]:
+def device_findings(seen: Examination, explained: bool) -> list[Finding]:
+    """`explained` says that a fault of the install is known, and may be what breaks a device."""
     if seen.step == "import":
         return []
     findings = list(_hidden(seen))
@@ -26,7 +27,7 @@ def device_findings(seen: Examination) -> list[Finding]:
         findings += _directml(seen)
     elif not seen.physical:
         findings += _no_accelerator(seen)
-    if not any(finding.is_problem for finding in findings):
+    if not explained and not any(finding.is_problem for finding in findings):
         findings += _unexplained(seen)
     return [*findings, *_other_variable(seen)]
 
@@ -136,7 +137,7 @@ def _unexplained(seen: Examination) -> Iterator[Finding]:
         what, evidence = how_it_failed(seen)
         step = _STEPS.get(seen.step, f"A small MatMul on {seen.device}")
         yield Finding("device-fails", f"{step} {what}.", fix, evidence)
-    elif not seen.logical and seen.backend and seen.backend.device_type and len(cores(seen)) < 2:
+    elif not seen.logical and seen.backend and seen.backend.device_type:
         warnings = re.findall(r"(?m)^(?:[WE]\d{4} |\S+ \S+: [WE] ).*?\] (.*)", seen.exit.log)
         cause = "TensorFlow has no device, for no cause that is known here."
         yield Finding("no-device", cause, fix, "\n".join(warnings))

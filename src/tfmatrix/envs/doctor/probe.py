@@ -22,6 +22,15 @@ from typing import Any, Dict, List
 _DRIVER_LIBRARY = re.compile(
     r"/lib(?:cu(?:da|blas|dnn|fft|solver|sparse)|nvidia-ml|dxcore|d3d12|directml)[^/]*\.so[.\d]*$"
 )
+_FIRST_FUNCTIONS = {
+    "libcudart": "cudaGetDevice",
+    "libcublas": "cublasCreate_v2",
+    "libcublasLt": "cublasLtCreate",
+    "libcudnn": "cudnnGetVersion",
+    "libcufft": "cufftCreate",
+    "libcusolver": "cusolverDnCreate",
+    "libcusparse": "cusparseCreate",
+}
 _EMULATOR_MARKER = "tfmatrix_emulated_driver"
 
 
@@ -47,6 +56,12 @@ def tell_driver() -> None:
             continue
     real = [each for each in libraries.values() if not hasattr(each, _EMULATOR_MARKER)]
     tell(libraries=list(libraries), emulated=len(real) < len(libraries))
+    hollow = []
+    for path, library in libraries.items():
+        function = _FIRST_FUNCTIONS.get(os.path.basename(path).partition(".")[0])
+        if function and not hasattr(library, function):
+            hollow.append(f"{path} has no {function}")
+    tell(hollow=hollow)
     for library in real:
         if hasattr(library, "cudnnGetVersion"):
             library.cudnnGetVersion.restype = ctypes.c_size_t
@@ -81,7 +96,7 @@ def accelerators(devices: List[Any]) -> List[Any]:
 
 
 def describe(config: Any, device: Any) -> Dict[str, str]:
-    details = getattr(config, "get_device_details", lambda _: {})(device)
+    details: Any = getattr(config, "get_device_details", lambda _: {})(device)
     return {"name": device.name.partition(":")[2], "card": details.get("device_name", "")}
 
 

@@ -51,8 +51,12 @@ class _Check:
             placed.update(self._placer.place(graph, soft=True))
 
         for group, error in refused(groups, place):
+            placeable.difference_update(group)
             for node in group:
                 self._cannot_run(node, "its colocation cannot be met", skeleton.with_names(error))
+        gone = sorted({node.op for node in placeable if skeleton.id_of(node) not in placed})
+        if gone:
+            self._model.notes.append(f"Rewritten before placing, and left out: {', '.join(gone)}.")
         for group in groups:
             self._judge(
                 skeleton, [node for node in group if skeleton.id_of(node) in placed], placed

@@ -153,7 +153,7 @@ def _saved_functions(objects: Any, everywhere: bool) -> Iterator[tuple[str, str]
 def _add_call(graph: Any, objects: Any, name: str, function: str) -> str:
     """Adds a node that calls a saved function on its own variables, and returns its name."""
     signatures = (each.signature for each in graph.library.function)
-    arguments = next((each.input_arg for each in signatures if each.name == function), [])
+    arguments: Any = next((each.input_arg for each in signatures if each.name == function), [])
     bound = objects.concrete_functions[function].bound_inputs
     inputs = [""] * (len(arguments) - len(bound))
     for argument, number in zip(arguments[len(inputs) :], bound):

@@ -13,6 +13,7 @@ from typing import IO, Any, Callable, Iterator, Sequence, TypeVar
 import tensorflow as tf
 from tensorflow.core.framework import graph_pb2, versions_pb2
 
+from tfmatrix.errors import UserError
 from tfmatrix.kernels.inside import c_api
 from tfmatrix.kernels.inside.c_api import Refusal
 from tfmatrix.kernels.inside.dtypes import is_handle
@@ -55,6 +56,9 @@ class Placer:
             c_api.extend(session, graph.definition)
             log.seek(0)
             lines = _PLACED.findall(log.read().decode("utf-8", "replace"))
+        # Or a release that words its log anew would seem to leave nothing on the CPU.
+        if graph.definition.node and not lines:
+            raise UserError(f"the placement log of TensorFlow {tf.__version__} cannot be read")
         return {name: (op, device_type) for name, op, device_type in lines}
 
 

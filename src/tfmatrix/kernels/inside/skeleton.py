@@ -9,7 +9,7 @@ from typing import Any, Hashable, Sequence
 
 from tensorflow.core.framework.attr_value_pb2 import AttrValue
 
-from tfmatrix.kernels.inside.dtypes import REF, VARIANT, is_handle, tensor_dtypes, values_of
+from tfmatrix.kernels.inside.dtypes import VARIANT, is_handle, tensor_dtypes, values_of
 from tfmatrix.kernels.inside.flatten import Node, producer
 from tfmatrix.kernels.inside.placer import Graph
 from tfmatrix.kernels.inside.registry import Registry
@@ -133,11 +133,11 @@ class Skeleton:
         """Those that carry a variable, a table or a dataset. Any other may cross devices."""
         edges = {}
         for position, (reference, dtype) in enumerate(zip(node.inputs, self.kinds[node].inputs)):
-            found = producer(node.scope, reference, registry)
-            outputs = self.kinds[found[0]].outputs if found and found[0] in self.kinds else []
-            if found and found[1] < len(outputs):
-                given = outputs[found[1]]
-                if dtype in (given, given - REF) and (is_handle(given) or given == VARIANT):
+            binds = is_handle(dtype) or dtype == VARIANT
+            found = producer(node.scope, reference, registry) if binds else None
+            if found and found[0] in self.kinds:
+                source, index = found
+                if self.kinds[source].outputs[index : index + 1] == [dtype]:
                     edges[position] = found
         return edges
 

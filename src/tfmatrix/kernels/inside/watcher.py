@@ -103,7 +103,7 @@ def _described(node: Any, registry: Registry) -> dict[str, str]:
 
 
 def _watch_eager_mode(collector: _Collector) -> None:
-    """TensorFlow 2 runs even a single op as a function, and hands over each function's graphs once."""
+    """TensorFlow 2 runs even a single op as a function, and hands over its graphs once."""
     kind = contexts.Context
     initialise, export = kind.ensure_initialized, kind.export_run_metadata
 
