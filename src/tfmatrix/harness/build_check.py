@@ -19,8 +19,8 @@ def wrong_packages(
     row: Row | None, backend: Backend, packages: Mapping[str, str], candidates: Collection[str]
 ) -> list[str]:
     """`candidates` were put in the place of the row's packages on purpose."""
-    problems = []
     exempt = {canonicalize_name(name) for name in candidates}
+    problems = [f"the candidate {name} is not installed" for name in exempt - set(packages)]
     for wanted in map(Requirement, row.packages if row else ()):
         name = canonicalize_name(wanted.name)
         if name in exempt or (wanted.marker and not wanted.marker.evaluate()):

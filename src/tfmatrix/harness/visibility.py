@@ -21,6 +21,8 @@ def for_real_cards(text: str, selectors: Sequence[str], others_exist: bool) -> s
 def _entry(entry: str, selectors: Sequence[str]) -> str:
     match = _INDEX.fullmatch(entry)
     if not match:
+        if entry.startswith("GPU-") and any(each.startswith("MIG-") for each in selectors):
+            raise Undecidable("whole cards: a card's UUID could uncover a slice that is hidden")
         return entry
     before, index, after = match.groups()
     selector = selectors[int(index)] if int(index) < len(selectors) else _ON_NO_MACHINE

@@ -1,0 +1,26 @@
+"""A fresh interpreter is the reference that a fork must agree with."""
+
+import pytest
+from support.suite_runs import Project
+
+SAMPLE = [
+    "visibility/test_variable.py::test_listing_cards_in_reverse_swaps_them[function]",
+    "memory/test_reservation.py::test_the_variable_switches_growth_off[eager]",
+    "errors/test_strict_placement.py::test_a_missing_device_is_named[session]",
+]
+COMPARED = ("status", "evidence", "observed", "message", "cards")
+
+
+def under(isolation, project, env, paths):
+    project.pytest(f"--env={env}", f"--isolation={isolation}", paths=paths)
+    return {test["id"]: [test[key] for key in COMPARED] for test in project.latest["tests"]}
+
+
+@pytest.mark.parametrize("env", ["cpu", "cuda", "dml", "dml1"])
+@pytest.mark.parametrize(
+    "paths", [SAMPLE, pytest.param([], marks=pytest.mark.slow)], ids=["sample", "all"]
+)
+def test_fork_and_spawn_agree(tmp_path, env_python, env, paths):
+    project = Project(tmp_path, env_python(env), "")
+
+    assert under("fork", project, env, paths) == under("spawn", project, env, paths)

@@ -1,0 +1,115 @@
+"""A run that is cut short keeps what it has, says so, and leaves nothing behind."""
+
+import os
+import signal
+from pathlib import Path
+
+import pytest
+from support.suite_runs import Project, is_alive, wait_until
+
+from tfmatrix.results.reading import read_records
+
+RULES = """
+    def test_first():
+        pass
+
+    def test_long():
+        helper = subprocess.Popen(["sleep", "600"])
+        server = os.getppid()
+        worker = Path(f"/proc/{server}/stat").read_text().rpartition(")")[2].split()[1]
+        Path("pids.partial").write_text(f"{helper.pid} {os.getpid()} {server} {worker}")
+        os.rename("pids.partial", "pids")
+        time.sleep(600)
+
+    def test_last():
+        pass
+"""
+CUTS = {
+    "ctrl-c": lambda run, worker: os.killpg(run.pid, signal.SIGINT),
+    "sigterm": lambda run, worker: run.terminate(),
+    "killed-worker": lambda run, worker: os.kill(worker, signal.SIGKILL),
+}
+
+
+@pytest.mark.parametrize(
+    ("cut", "workers"), [("ctrl-c", 1), ("sigterm", 1), ("sigterm", 0), ("killed-worker", 1)]
+)
+def test_a_run_that_is_cut_short(tmp_path, env_python, cut, workers):
+    project = Project(tmp_path, env_python("dml1"), RULES)
+    run = project.start(*project.command("-n", workers))
+    wait_until((project.folder / "pids").exists)
+    pids = list(map(int, (project.folder / "pids").read_text().split()))
+
+    CUTS[cut](run, pids[-1])
+    printed = run.communicate()[0]
+
+    assert run.returncode == 1, printed
+    assert not project.latest["complete"]
+    assert project.statuses()["first"] == "passed"
+    assert project.statuses().get("long") != "passed"
+    wait_until(lambda: not any(map(is_alive, pids)))
+    assert {path.name for path in project.folder.glob("results/dml1/*")} == {
+        "run.json",
+        "junit.xml",
+    }
+    assert list(tmp_path.glob("temporary/tfmatrix*")) == []
+
+
+def test_a_disk_that_fills_stops_the_run(tmp_path, env_python):
+    """A full disk may have cut a trace short, so the rule in hand is an error and not a pass."""
+    rules = """
+        def test_first():
+            pass
+
+        def test_as_the_disk_fills():
+            Path("full").touch()
+
+        def test_last():
+            pass
+    """
+    project = Project(tmp_path, env_python("dml1"), rules)
+    # Mounting a small disk needs root, so the worker is told that its disk is full.
+    project.write(
+        "rules/conftest.py",
+        """
+        import os, shutil
+        real = shutil.disk_usage
+        shutil.disk_usage = lambda path: real(path)._replace(free=0 if os.path.exists("full") else 1 << 30)
+        """,
+    )
+
+    project.pytest(status=1)
+
+    assert project.statuses() == {"first": "passed", "as_the_disk_fills": "error"}
+    assert not project.latest["complete"]
+    assert "is full" in project.printed
+
+
+def test_a_record_that_cannot_be_written_spares_the_earlier_one(tmp_path, env_python):
+    project = Project(tmp_path, env_python("cpu"), NOT_APPLICABLE).pytest()
+    earlier = project.latest
+
+    # Files can grow to 1 KiB and no further, as on a disk with nothing left.
+    limited = ["bash", "-c", 'ulimit -f 1; exec "$@"', "bash", *project.command()]
+    printed = project.run(*limited, status=1)
+
+    assert "cannot write" in printed
+    assert project.latest == earlier
+    assert len(list(Path(project.folder, "results/cpu").iterdir())) == 2
+
+
+NOT_APPLICABLE = """
+    @pytest.mark.needs(cards=1)
+    def test_of_a_card():
+        pass
+"""
+
+
+def test_runs_at_once_each_keep_their_record(tmp_path, env_python):
+    project = Project(tmp_path, env_python("cpu"), NOT_APPLICABLE)
+
+    runs = [project.start(*project.command(f"--label={label}")) for label in "abc"]
+
+    assert [run.communicate() and run.returncode for run in runs] == [0, 0, 0]
+    records = read_records(project.folder / "results")
+    assert sorted(record.label for record in records) == ["a", "b", "c"]
