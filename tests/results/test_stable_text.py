@@ -20,6 +20,7 @@ def from_session(*errors):
 
 
 ALIKE = [
+    ("Attrs: goo.gle/debugstr    \nattr {", "Attrs: goo.gle/debugproto  \nattr {"),
     (from_session(OOM_IN_TRANSFER.format(3), OOM), from_session(OOM, OOM_IN_TRANSFER.format(5))),
     (from_session(OOM_IN_TRANSFER.format(3), OOM), from_session(OOM)),
     (

@@ -22,6 +22,8 @@ _SUBSTITUTIONS = [
         (r"\n?=== Source Location Trace: === ?(?:\n\S+:\d+$)*", ""),
         # Whichever transfer between two devices was waiting when an op failed.
         (r"\n\t \[\[[^\]\s]+/_\d+\]\](?:\nHint: .*\n?)?", ""),
+        # Protobuf starts its debug text with a marker that it picks at random in each process.
+        (r"goo\.gle/debug(?:str|proto|only) *", ""),
         # The prefixes of log lines, old and new. The severity stays.
         (r"\d{4}-\d\d-\d\d \d\d:\d\d:\d\d\.\d+: ([IWEF]) (?:\d+ )?\S+:\d+\] ?", r"[\1] "),
         (r"\b([IWEF])\d{4} \d\d:\d\d:\d+\.\d+ +\d+ \S+:\d+\] ?", r"[\1] "),
