@@ -10,6 +10,8 @@ pytestmark = [pytest.mark.needs(cards=1, gauge=True), pytest.mark.source(sources
 UP_FRONT, ON_DEMAND = "up front", "on demand"
 # More than a real card's loaded kernels and library workspaces, and less than any reservation.
 LITTLE = 256 * MIB
+# More than TensorFlow leaves to the driver when it reserves a card.
+HEADROOM = 2048 * MIB
 
 
 def taken_by_a_small_op(backend, mode="eager", config=None):
@@ -23,7 +25,8 @@ def policy(backend, mode="eager", config=None):
     if taken < LITTLE:
         return ON_DEMAND
     # Other processes may hold much of a real card.
-    return "in part" if backend.driver.traced and taken < backend.cards[0].memory / 2 else UP_FRONT
+    left = backend.cards[0].memory - taken
+    return "in part" if backend.driver.traced and left > HEADROOM else UP_FRONT
 
 
 def set_growth(backend, grow):

@@ -186,12 +186,12 @@ FAULTS = [
         green=[cases.MEMORY + "a_session_that_allows_growth_takes_memory_on_demand"],
     ),
     Fault(
-        "a-fifth-of-the-memory-whatever-is-asked",
+        "an-eighth-of-the-memory-whatever-is-asked",
         "cuda",
-        in_sessions("config.gpu_options.per_process_gpu_memory_fraction = 0.2"),
+        in_sessions("config.gpu_options.per_process_gpu_memory_fraction = 0.125"),
         red={
             cases.MEMORY + "memory_is_taken_as_the_backend_documents[session]": "'in part' ==",
-            cases.MEMORY + "a_fraction_limits_what_a_session_may_take": "assert 512 == 640",
+            cases.MEMORY + "a_fraction_limits_what_a_session_may_take": "assert 320 == 640",
         },
         green=[cases.MEMORY + "memory_is_taken_as_the_backend_documents[eager]"],
     ),
