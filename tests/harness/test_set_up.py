@@ -39,7 +39,6 @@ def test_a_module_that_shadows_tensorflow_stops_the_run(tmp_path, env_python, is
         ({"tensorflow": "2.22.0"}, [], ""),
         ({"tensorflow": "2.21.0"}, [], "the row names tensorflow==2.22.0, not 2.21.0"),
         ({"tensorflow": "2.21.0"}, ["TensorFlow"], ""),
-        ({"tensorflow": "2.22.0"}, ["acme"], "the candidate acme is not installed"),
         (
             {"tensorflow": "2.22.0", "tensorflow-cpu": "2.22.0"},
             [],

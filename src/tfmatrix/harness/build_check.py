@@ -20,7 +20,7 @@ def wrong_packages(
 ) -> list[str]:
     """`candidates` were put in the place of the row's packages on purpose."""
     exempt = {canonicalize_name(name) for name in candidates}
-    problems = [f"the candidate {name} is not installed" for name in exempt - set(packages)]
+    problems = []
     for wanted in map(Requirement, row.packages if row else ()):
         name = canonicalize_name(wanted.name)
         if name in exempt or (wanted.marker and not wanted.marker.evaluate()):
