@@ -7,6 +7,8 @@ from typing import Any, Callable
 
 from tfmatrix.api import Card
 
+from .discovery import discover
+
 
 def memory_gauge(card: Card) -> Callable[[], int]:
     """Makes the card's context at once, so that its size is in the first reading."""
@@ -18,8 +20,11 @@ def memory_gauge(card: Card) -> Callable[[], int]:
             raise OSError(f"{name} failed with CUDA error {status}")
 
     device, context = ctypes.c_int(), ctypes.c_void_p()
-    call("cuInit", 0)
-    call("cuDeviceGetByPCIBusId", ctypes.byref(device), card.bus_id.encode())
+    call(
+        "cuDeviceGet",
+        ctypes.byref(device),
+        [each.uuid for each in discover().cards].index(card.uuid),
+    )
     call("cuDevicePrimaryCtxRetain", ctypes.byref(context), device)
 
     def bytes_in_use() -> int:

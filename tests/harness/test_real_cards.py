@@ -59,9 +59,7 @@ SIX = machine(f"Card {number}" for number in range(6))
 
 
 def as_system_driver(backend, cards):
-    variables = build_emulator(load_backends()[backend].emulator).variables(cards, {})
-    # The harness itself must keep the wheels' own DirectML from being loaded.
-    return {name: variables[name] for name in ("LD_LIBRARY_PATH", "TFMATRIX_MACHINE")}
+    return build_emulator(load_backends()[backend].emulator).variables(cards, {})
 
 
 @pytest.mark.parametrize(

@@ -72,17 +72,9 @@ class Setting:
             self.real = find_real_cards(backend, self.plan, real, self.scratch)
         if self.real.found.cards:
             self.environs[REAL] = real
-        if backend.emulator is None or not can_emulate():
-            return
-        if self.devices != "hardware" or self.real.evidence == EMULATED:
-            emulator = build_emulator(backend.emulator)
-            machine = self.machine(backend.machine)
-            emulated = environ.on_emulator(real, backend, emulator, machine)
-            if self.devices != "hardware":
-                self.environs[EMULATED] = emulated
-            if self.real.evidence == EMULATED:
-                # Wherever an emulator lies, the wheels' Windows-only DirectML must stay unloaded.
-                real.update({name: emulated[name] for name in emulator.recipe.get("variables", ())})
+        if backend.emulator and can_emulate() and self.devices != "hardware":
+            emulator, machine = build_emulator(backend.emulator), self.machine(backend.machine)
+            self.environs[EMULATED] = environ.on_emulator(real, backend, emulator, machine)
 
     def driver_finding(self, backend: Backend) -> str:
         """What is wrong with a driver that offers no card, unless the user hid them."""
