@@ -1,5 +1,6 @@
 """Our declarations of DXCore and D3D12 agree with Microsoft's headers (directx-headers-dev)."""
 
+import os
 import re
 import shutil
 import subprocess
@@ -10,7 +11,7 @@ from support.dml import SOURCES
 
 from tfmatrix.emulation.compiler import find_compiler
 
-HEADERS = Path("/usr/include")
+HEADERS = Path(os.environ.get("TFMATRIX_TEST_INCLUDE", "/usr/include"))
 FILES = ("com.h", "dxcore.h", "d3d12_types.h", "d3d12.h")
 PRELUDE = """
 #include <cstdio>

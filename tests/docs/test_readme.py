@@ -1,0 +1,87 @@
+"""The README's commands run, and the docs' links lead somewhere."""
+
+import re
+import shlex
+from pathlib import Path
+
+import pytest
+from support.command_line import Shell
+from support.wheels import tiny_wheel
+
+CHECKOUT = Path(__file__).resolve().parents[2]
+README = (CHECKOUT / "README.md").read_text()
+ONE_RULE = "visibility/test_variable.py::test_listing_cards_in_reverse_swaps_them[session]"
+CHANGED_RULE = "visibility/test_session_config.py::test_a_list_of_minus_one_hides_every_card"
+MODEL = """
+    import tensorflow as tf
+    model = tf.Module()
+    model.square = tf.function(lambda x: x @ x, input_signature=[tf.TensorSpec([2, 2])])
+    tf.saved_model.save(model, "saved_model")
+"""
+# By the command's first word: its exit status here, and something that it prints.
+OUTCOMES = {
+    "run": (0, "dml: ok"),
+    "diff": (0, "tensorflow-directml-plugin"),
+    "report": (0, ""),
+    "bisect": (1, "2.1"),
+    "exec": (0, "MatMul"),
+    "kernels": (0, "RandomPoissonV2"),
+    "check": (0, "cuda"),
+    "doctor": (1, "driver"),
+    "matrix": (0, "two-gpus"),
+    "expect": (0, ""),
+}
+
+
+def commands():
+    for command in re.findall(r"^\|.*?\| `(tfmatrix .*?)` \|", README, re.MULTILINE):
+        installs_more = "bisect" in command or "--with" in command
+        yield pytest.param(command, marks=[pytest.mark.slow] * installs_more)
+
+
+@pytest.fixture(scope="module")
+def shell(tmp_path_factory, env_python):
+    """A folder with all that the commands mention."""
+    shell = Shell(tmp_path_factory.mktemp("readme"))
+    (shell.folder / ".tox").mkdir()
+    for env in ("dml", "cuda", "cpu"):
+        (shell.folder / ".tox" / env).symlink_to(env_python(env).parent.parent)
+    shell.environ["TFMATRIX_ENVS"] = str(shell.folder / ".tox")
+    shell.write("train.py", "import tensorflow as tf\nprint(tf.matmul([[2.0]], [[3.0]]))")
+    shell.write("export.py", MODEL)
+    shell.run(env_python("dml"), "export.py")
+    shell.tfmatrix("run", "-e", "dml,cpu", "--", ONE_RULE)
+    return shell
+
+
+@pytest.mark.parametrize("command", [*commands()])
+def test_a_command_of_the_readme_runs(shell, command):
+    """Only the placeholders are filled in, and a run is cut down to one rule."""
+    command = command.replace("TEST", CHANGED_RULE)
+    if "candidate.whl" in command:
+        command = command.replace("candidate.whl", str(tiny_wheel(shell.folder, "word")))
+    words = shlex.split(command)[1:]
+    status, printed = OUTCOMES[words[0]]
+
+    assert printed in shell.tfmatrix(*words, *["--", ONE_RULE] * (words[0] == "run"), status=status)
+
+
+def test_ci_runs_the_readmes_two_commands():
+    main, tests = re.findall(r"```sh\n(.*)\n```", README)
+
+    assert tests in (CHECKOUT / ".ci/run").read_text()
+    assert main.endswith("tox -e dml,cuda,cpu")
+    assert '"tox", "-e", "dml,cuda,cpu"' in (CHECKOUT / "tests/run.py").read_text()
+
+
+@pytest.mark.parametrize(
+    "page", ["README.md", *(f"docs/{p.name}" for p in sorted(CHECKOUT.glob("docs/*.md")))]
+)
+def test_links_lead_somewhere(page):
+    source = CHECKOUT / page
+    for file, anchor in re.findall(r"\]\((?!http)([^)#]*)#?([^)]*)\)", source.read_text()):
+        target = source.parent / file if file else source
+        assert target.exists(), file
+        if anchor:
+            headings = re.findall(r"^#+ (.*)", target.read_text(), re.MULTILINE)
+            assert anchor in [re.sub(r"[^\w -]", "", h).lower().replace(" ", "-") for h in headings]
