@@ -147,7 +147,9 @@ def _prepare_sanitizer(compiler: list[str], work: Path) -> None:
 def _link(compiler: list[str], sources: Path, output: Mapping[str, Any], work: Path) -> None:
     groups = [sorted(sources.glob(pattern)) for pattern in output["sources"]]
     is_library = not output.get("program", False)
-    if is_library:
+    # A library that extends an earlier one leaves the machine, the faults and the trace to that.
+    base = [f"-L{work}", f"-l:{output['extends']}"] if "extends" in output else []
+    if is_library and not base:
         groups.append(sorted(SHARED_SOURCES.glob("*.cc")))
     files = sorted({path for group in groups for path in group})
     if output.get("together", False):
@@ -160,7 +162,8 @@ def _link(compiler: list[str], sources: Path, output: Mapping[str, Any], work: P
 
     target = work / output["file"]
     target.parent.mkdir(parents=True, exist_ok=True)
-    _run([*compiler, *(_LIBRARY_FLAGS if is_library else ()), *objects, "-ldl", "-o", str(target)])
+    flags = _LIBRARY_FLAGS if is_library else ()
+    _run([*compiler, *flags, *objects, *base, "-ldl", "-o", str(target)])
     # The loader sees one file behind all these names, so they share their state.
     for alias in output.get("aliases", ()):
         link = work / alias

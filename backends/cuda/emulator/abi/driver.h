@@ -34,6 +34,7 @@ enum CUresult : int {
   CUDA_ERROR_LAUNCH_TIMEOUT = 702,
   CUDA_ERROR_PEER_ACCESS_ALREADY_ENABLED = 704,
   CUDA_ERROR_CONTEXT_IS_DESTROYED = 709,
+  CUDA_ERROR_MISALIGNED_ADDRESS = 716,
   CUDA_ERROR_LAUNCH_FAILED = 719,
   CUDA_ERROR_NOT_SUPPORTED = 801,
   CUDA_ERROR_SYSTEM_NOT_READY = 802,
@@ -72,10 +73,10 @@ enum : int {
   CU_MEMORYTYPE_DEVICE = 2,
   CU_MEM_LOCATION_TYPE_DEVICE = 1,
   CU_STREAM_CAPTURE_STATUS_NONE = 0,
-  CU_STREAM_CAPTURE_STATUS_ACTIVE = 1,
+
   CU_FUNC_ATTRIBUTE_MAX_THREADS_PER_BLOCK = 0,
   CU_FUNC_ATTRIBUTE_NUM_REGS = 4,
-  CU_LAUNCH_ATTRIBUTE_CLUSTER_DIMENSION = 4,
+
 };
 
 using CUdeviceptr = uint64_t;
@@ -102,12 +103,6 @@ struct CUmemAccessDesc {
   int flags;
 };
 
-struct CUlaunchAttribute {
-  int id;
-  char pad[4];
-  unsigned value[16];
-};
-
 struct CUlaunchConfig {
   unsigned gridDimX;
   unsigned gridDimY;
@@ -117,7 +112,7 @@ struct CUlaunchConfig {
   unsigned blockDimZ;
   unsigned sharedMemBytes;
   void* hStream;
-  CUlaunchAttribute* attrs;
+  void* attrs;
   unsigned numAttrs;
 };
 

@@ -51,6 +51,7 @@ constexpr ErrorText kErrors[] = {
                  "peer access is already enabled"),
     DRIVER_ERROR(CUDA_ERROR_CONTEXT_IS_DESTROYED, "cudaErrorContextIsDestroyed",
                  "context is destroyed"),
+    DRIVER_ERROR(CUDA_ERROR_MISALIGNED_ADDRESS, "cudaErrorMisalignedAddress", "misaligned address"),
     DRIVER_ERROR(CUDA_ERROR_LAUNCH_FAILED, "cudaErrorLaunchFailure", "unspecified launch failure"),
     DRIVER_ERROR(CUDA_ERROR_NOT_SUPPORTED, "cudaErrorNotSupported", "operation not supported"),
     DRIVER_ERROR(CUDA_ERROR_SYSTEM_NOT_READY, "cudaErrorSystemNotReady",

@@ -6,7 +6,7 @@ namespace tfmatrix::cuda {
 TFMATRIX_EXPORT CUresult cuModuleLoadData(Module** module, const void* image) {
   Card* card = nullptr;
   RETURN_IF_FAILED(CurrentCard(&card));
-  return image == nullptr ? CUDA_ERROR_INVALID_VALUE : Put(module, new Module(image));
+  return Module::Load(*card, image, module);
 }
 
 TFMATRIX_EXPORT CUresult cuModuleLoadDataEx(Module** module, const void* image,
@@ -25,7 +25,12 @@ TFMATRIX_EXPORT CUresult cuModuleUnload(Module* module) {
 }
 
 TFMATRIX_EXPORT CUresult cuModuleGetFunction(Kernel** kernel, Module* module, const char* name) {
-  return Put(kernel, module->Find(name));
+  return module->FindKernel(name, kernel);
+}
+
+TFMATRIX_EXPORT CUresult cuModuleGetGlobal_v2(CUdeviceptr* address, size_t* bytes, Module* module,
+                                              const char* name) {
+  return module->FindVariable(name, address, bytes);
 }
 
 TFMATRIX_EXPORT CUresult cuFuncGetAttribute(int* value, int attribute, Kernel*) {
@@ -64,14 +69,11 @@ TFMATRIX_EXPORT CUresult cuLaunchKernel(Kernel* kernel, unsigned grid_x, unsigne
                                         unsigned grid_z, unsigned block_x, unsigned block_y,
                                         unsigned block_z, unsigned shared_bytes, Stream* stream,
                                         void** arguments, void** extra) {
-  if (kernel == nullptr) {
-    return CUDA_ERROR_INVALID_HANDLE;
-  }
   if (extra != nullptr) {
     return Lacking("cuLaunchKernel with packed arguments");
   }
   const LaunchShape shape = {{grid_x, grid_y, grid_z}, {block_x, block_y, block_z}, shared_bytes};
-  return Launch(*kernel, shape, arguments, stream);
+  return Launch(kernel, shape, arguments, stream);
 }
 
 // Its attributes only schedule blocks. A kernel that counts on a cluster is refused when decoded.

@@ -21,10 +21,10 @@ double NowInMilliseconds() {
 }  // namespace
 
 TFMATRIX_EXPORT CUresult cuStreamCreateWithPriority(Stream** stream, unsigned /*flags*/,
-                                                    int priority) {
+                                                    int /*priority*/) {
   Card* card = nullptr;
   RETURN_IF_FAILED(CurrentCard(&card));
-  return Put(stream, new Stream{card, priority});
+  return Put(stream, new Stream{card});
 }
 
 TFMATRIX_EXPORT CUresult cuStreamCreate(Stream** stream, unsigned flags) {
@@ -55,9 +55,9 @@ TFMATRIX_EXPORT CUresult cuStreamWaitEvent(Stream* stream, Event*, unsigned /*fl
   return Synchronize(stream);
 }
 
-TFMATRIX_EXPORT CUresult cuStreamIsCapturing(Stream* stream, int* status) {
-  const bool capturing = CreatedStream(stream) && stream->capture != nullptr;
-  return Put(status, capturing ? CU_STREAM_CAPTURE_STATUS_ACTIVE : CU_STREAM_CAPTURE_STATUS_NONE);
+// Graphs are lacking, so no capture can have begun.
+TFMATRIX_EXPORT CUresult cuStreamIsCapturing(Stream*, int* status) {
+  return Put(status, CU_STREAM_CAPTURE_STATUS_NONE);
 }
 
 TFMATRIX_EXPORT CUresult cuLaunchHostFunc(Stream* stream, void (*function)(void*), void* data) {

@@ -22,7 +22,7 @@ double Widen(uint16_t bits, ShortFormat format) {
   return bits & kSignBit ? -size : size;
 }
 
-uint16_t Narrow(double value, ShortFormat format, double (*round)(double)) {
+uint16_t Narrow(double value, ShortFormat format) {
   if (std::isnan(value)) {
     return kShortNan;
   }
@@ -32,10 +32,10 @@ uint16_t Narrow(double value, ShortFormat format, double (*round)(double)) {
     return sign | (value == 0 ? 0 : infinity);
   }
   const int exponent = std::max(std::ilogb(value), 1 - format.bias);
-  const int units = std::abs(round(std::ldexp(value, format.fraction_bits - exponent)));
+  const int units = std::abs(std::nearbyint(std::ldexp(value, format.fraction_bits - exponent)));
   // The leading one of `units` carries into the exponent.
   const int bits = ((exponent + format.bias - 1) << format.fraction_bits) + units;
-  const bool rounds_towards_zero = round(std::copysign(0.75, value)) == 0;
+  const bool rounds_towards_zero = std::nearbyint(std::copysign(0.75, value)) == 0;
   return sign | std::min(bits, infinity - rounds_towards_zero);
 }
 

@@ -26,7 +26,7 @@ constexpr ShortFormat kBrainFloat = {7, 127};
 
 double Widen(uint16_t bits, ShortFormat format);
 
-// `round` takes a number to a whole one; the default gives the nearest, and ties to even.
-uint16_t Narrow(double value, ShortFormat format, double (*round)(double) = std::nearbyint);
+// Rounds in the thread's current rounding mode.
+uint16_t Narrow(double value, ShortFormat format);
 
 }  // namespace tfmatrix::cuda

@@ -2,41 +2,42 @@
 #pragma once
 
 #include <map>
+#include <memory>
 #include <mutex>
 
 #include "model/stream.h"
+#include "ptx/grid.h"
+#include "ptx/source.h"
 
 namespace tfmatrix::cuda {
 
 constexpr int kMostThreadsPerBlock = 1024;
 constexpr int kRegistersPerThread = 32;
 
-class Module;
-
 struct Kernel {
-  Module* module;
   std::string name;
+  std::string lacks;     // Why it cannot be computed, if that is known before it runs.
+  int compiled_for = 0;  // 10 * major + minor
+  ptx::Program program;
 };
 
+// Belongs to one card. Code that cannot be read still loads, and its launches are traced as
+// lacking.
 class Module {
  public:
-  explicit Module(const void*) {}
-  Kernel* Find(const std::string& name) {
-    const std::lock_guard<std::mutex> lock(mutex_);
-    return &kernels_.emplace(name, Kernel{this, name}).first->second;
-  }
+  static CUresult Load(Card& card, const void* image, Module** module);
+
+  CUresult FindKernel(const std::string& name, Kernel** kernel);
+  CUresult FindVariable(const std::string& name, CUdeviceptr* address, size_t* bytes);
 
  private:
   std::mutex mutex_;
+  std::unique_ptr<ptx::Source> source_;
+  std::string lacks_;
+  int capability_ = 0;
   std::map<std::string, Kernel> kernels_;
 };
 
-struct LaunchShape {
-  dim3 grid;
-  dim3 block;
-  size_t shared_bytes;
-};
-
-CUresult Launch(Kernel& kernel, const LaunchShape& shape, void** arguments, Stream* stream);
+CUresult Launch(const Kernel* kernel, const LaunchShape& shape, void** arguments, Stream* stream);
 
 }  // namespace tfmatrix::cuda

@@ -1,5 +1,7 @@
 #include "model/stream.h"
 
+#include <cfenv>
+
 namespace tfmatrix::cuda {
 
 Stream* CreatedStream(Stream* handle) {
@@ -19,7 +21,13 @@ CUresult HealthyCardOf(Stream* handle, Card** card) {
 CUresult Submit(Stream* handle, const Work& work) {
   Card* card = nullptr;
   RETURN_IF_FAILED(HealthyCardOf(handle, &card));
-  return work(*card);
+  // TensorFlow's threads flush tiny numbers to zero, and a card does so only when it is told to.
+  std::fenv_t callers;
+  std::fegetenv(&callers);
+  std::fesetenv(FE_DFL_ENV);
+  const CUresult result = work(*card);
+  std::fesetenv(&callers);
+  return result;
 }
 
 CUresult Synchronize(Stream* handle) {

@@ -8,15 +8,10 @@
 
 namespace tfmatrix::cuda {
 
-// Owns all that it needs, since a graph may keep it for later.
 using Work = std::function<CUresult(Card&)>;
-
-struct Graph;
 
 struct Stream {
   Card* card;
-  int priority = 0;
-  Graph* capture = nullptr;
 };
 
 // Null for the handles that stand for the current context's default stream.

@@ -7,7 +7,7 @@ namespace tfmatrix::cuda {
 
 struct FatBinary {
   const void* wrapper;
-  Module* module = nullptr;
+  std::map<const Card*, Module*> modules = {};
 };
 
 namespace {
@@ -33,26 +33,37 @@ void Register(FatBinary* binary, const void* host_address, const char* name) {
   registry.push_back({host_address, name, binary});
 }
 
-const Registered* FindLoaded(const void* host_address, Registered* found) {
+// Loads the code that holds a function or a variable on the current card, if it is not there yet.
+CUresult FindLoaded(const void* host_address, Module** module, const char** name) {
   const std::lock_guard<std::mutex> lock(registry_mutex);
   for (const Registered& entry : registry) {
     if (entry.host_address == host_address) {
-      if (entry.binary->module == nullptr) {
-        entry.binary->module = new Module(entry.binary->wrapper);
+      Module*& loaded = entry.binary->modules[CurrentContext()];
+      if (loaded == nullptr) {
+        RETURN_IF_FAILED(Module::Load(*CurrentContext(), entry.binary->wrapper, &loaded));
       }
-      *found = entry;
-      return found;
+      *name = entry.name;
+      return Put(module, loaded);
     }
   }
-  return nullptr;
+  return cudaErrorInvalidDeviceFunction;
 }
 
 CUresult FindKernel(const void* host_function, Kernel** kernel) {
-  Registered entry = {};
-  if (!FindLoaded(host_function, &entry)) {
-    return cudaErrorInvalidDeviceFunction;
-  }
-  return Put(kernel, entry.binary->module->Find(entry.name));
+  Module* module = nullptr;
+  const char* name = nullptr;
+  RETURN_IF_FAILED(FindLoaded(host_function, &module, &name));
+  return module->FindKernel(name, kernel);
+}
+
+CUresult CopyToVariable(const void* host_variable, CUdeviceptr source, size_t bytes,
+                        size_t offset) {
+  Module* module = nullptr;
+  const char* name = nullptr;
+  CUdeviceptr address = 0;
+  RETURN_IF_FAILED(FindLoaded(host_variable, &module, &name));
+  RETURN_IF_FAILED(module->FindVariable(name, &address, nullptr));
+  return cuMemcpyAsync(address + offset, source, bytes, nullptr);
 }
 
 }  // namespace
@@ -102,7 +113,7 @@ TFMATRIX_EXPORT CUresult cudaLaunchKernel(const void* host_function, dim3 grid, 
                                           void** arguments, size_t shared_bytes, Stream* stream) {
   Kernel* kernel = nullptr;
   RETURN_IF_FAILED(cudaGetFuncBySymbol(&kernel, host_function));
-  const CUresult result = Launch(*kernel, {grid, block, shared_bytes}, arguments, stream);
+  const CUresult result = Launch(kernel, {grid, block, shared_bytes}, arguments, stream);
   return Remember(result == CUDA_ERROR_INVALID_VALUE ? cudaErrorInvalidConfiguration : result);
 }
 
@@ -113,9 +124,16 @@ TFMATRIX_EXPORT CUresult cudaFuncGetAttributes(cudaFuncAttributes* attributes,
   *attributes = {};
   attributes->maxThreadsPerBlock = kMostThreadsPerBlock;
   attributes->numRegs = kRegistersPerThread;
-  attributes->ptxVersion = CurrentContext()->capability();
+  attributes->sharedSizeBytes = kernel->program.shared_bytes;
+  // CUB shapes its launches by this, so it must be that of the code which will run.
+  attributes->ptxVersion = kernel->compiled_for;
   attributes->binaryVersion = CurrentContext()->capability();
   return CUDA_SUCCESS;
+}
+
+TFMATRIX_EXPORT CUresult cudaMemcpyToSymbol(const void* host_variable, CUdeviceptr source,
+                                            size_t bytes, size_t offset, int /*direction*/) {
+  IN_CONTEXT(CopyToVariable(host_variable, source, bytes, offset));
 }
 
 // These two only tune speed and limits.

@@ -1,0 +1,26 @@
+// libcudnn.so.8, which TensorFlow up to 2.17 loads. Only its version is its own: the loader finds
+// every other entry point in the driver, on which this library depends.
+#include <cstddef>
+
+#include "abi/dnn.h"
+#include "export.h"
+
+extern "C" int tfmatrix_emulated_driver();
+
+namespace tfmatrix::cuda {
+
+constexpr int kOlderMajor = 8;
+constexpr int kDnnMinor = 9;
+
+TFMATRIX_EXPORT cudnnStatus_t cudnnGetProperty(int property, int* value) {
+  // The call keeps the linker from dropping the dependency.
+  tfmatrix_emulated_driver();
+  *value = property == MAJOR_VERSION ? kOlderMajor : property == MINOR_VERSION ? kDnnMinor : 0;
+  return CUDNN_STATUS_SUCCESS;
+}
+
+TFMATRIX_EXPORT size_t cudnnGetVersion() {
+  return 1000 * kOlderMajor + 100 * kDnnMinor;
+}
+
+}  // namespace tfmatrix::cuda

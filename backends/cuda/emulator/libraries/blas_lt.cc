@@ -1,0 +1,188 @@
+// cuBLASLt, through which TensorFlow and XLA fuse a product with a bias and an activation.
+#include <cmath>
+#include <cstring>
+#include <map>
+
+#include "libraries/blas.h"
+
+namespace tfmatrix::cuda {
+
+// Operations, layouts and preferences are all numbered attributes of at most 64 bits.
+struct Descriptor {
+  int64_t Get(int attribute, int64_t fallback = 0) const {
+    const auto found = values.find(attribute);
+    return found == values.end() ? fallback : found->second;
+  }
+
+  std::map<int, int64_t> values;
+};
+
+namespace {
+
+cublasStatus_t Create(Descriptor** descriptor, std::map<int, int64_t> values) {
+  *descriptor = new Descriptor{std::move(values)};
+  return CUBLAS_STATUS_SUCCESS;
+}
+
+cublasStatus_t Destroy(Descriptor* descriptor) {
+  delete descriptor;
+  return CUBLAS_STATUS_SUCCESS;
+}
+
+cublasStatus_t Set(Descriptor* descriptor, int attribute, const void* value, size_t bytes) {
+  if (bytes > sizeof(int64_t)) {
+    return CUBLAS_STATUS_INVALID_VALUE;
+  }
+  std::memcpy(&(descriptor->values[attribute] = 0), value, bytes);
+  return CUBLAS_STATUS_SUCCESS;
+}
+
+cublasStatus_t Get(Descriptor* descriptor, int attribute, void* value, size_t bytes,
+                   size_t* written) {
+  const int64_t stored = descriptor->Get(attribute);
+  if (bytes == 0 || bytes > sizeof stored) {
+    return CUBLAS_STATUS_INVALID_VALUE;
+  }
+  std::memcpy(value, &stored, bytes);
+  Put(written, bytes);
+  return CUBLAS_STATUS_SUCCESS;
+}
+
+Matrix MatrixOf(CUdeviceptr address, const Descriptor* layout) {
+  const Matrix matrix = Matrix::ColumnMajor(
+      address, static_cast<cudaDataType>(layout->Get(CUBLASLT_MATRIX_LAYOUT_TYPE)),
+      layout->Get(CUBLASLT_MATRIX_LAYOUT_LD),
+      layout->Get(CUBLASLT_MATRIX_LAYOUT_STRIDED_BATCH_OFFSET));
+  return matrix.After(
+      layout->Get(CUBLASLT_MATRIX_LAYOUT_ORDER) == CUBLASLT_ORDER_ROW ? CUBLAS_OP_T : CUBLAS_OP_N);
+}
+
+double Relu(double x) {
+  return x < 0 ? 0 : x;
+}
+
+// cuBLASLt's is the approximation by tanh.
+double Gelu(double x) {
+  return x / 2 * (1 + std::tanh(std::sqrt(2 / M_PI) * (x + 0.044715 * x * x * x)));
+}
+
+bool IsComputed(const Descriptor& operation) {
+  for (const auto& [attribute, value] : operation.values) {
+    switch (attribute) {
+      case CUBLASLT_MATMUL_DESC_COMPUTE_TYPE:
+      case CUBLASLT_MATMUL_DESC_SCALE_TYPE:
+      case CUBLASLT_MATMUL_DESC_TRANSA:
+      case CUBLASLT_MATMUL_DESC_TRANSB:
+      case CUBLASLT_MATMUL_DESC_EPILOGUE:
+      case CUBLASLT_MATMUL_DESC_BIAS_POINTER:
+      case CUBLASLT_MATMUL_DESC_FAST_ACCUM:
+        break;
+      default:
+        if (value != 0) {
+          Lacking("cublasLtMatmul with attribute " + std::to_string(attribute));
+          return false;
+        }
+    }
+  }
+  const int64_t epilogue = operation.Get(CUBLASLT_MATMUL_DESC_EPILOGUE);
+  if (epilogue & ~(CUBLASLT_EPILOGUE_DEFAULT | CUBLASLT_EPILOGUE_RELU | CUBLASLT_EPILOGUE_BIAS |
+                   CUBLASLT_EPILOGUE_GELU)) {
+    Lacking("cublasLtMatmul with epilogue " + std::to_string(epilogue));
+    return false;
+  }
+  return true;
+}
+
+}  // namespace
+
+TFMATRIX_EXPORT cublasStatus_t cublasLtMatmulDescCreate(Descriptor** operation, int compute,
+                                                        int scale_type) {
+  return Create(operation, {{CUBLASLT_MATMUL_DESC_COMPUTE_TYPE, compute},
+                            {CUBLASLT_MATMUL_DESC_SCALE_TYPE, scale_type}});
+}
+
+TFMATRIX_EXPORT cublasStatus_t cublasLtMatrixLayoutCreate(Descriptor** layout, int type,
+                                                          int64_t rows, int64_t columns,
+                                                          int64_t leading) {
+  return Create(layout, {{CUBLASLT_MATRIX_LAYOUT_TYPE, type},
+                         {CUBLASLT_MATRIX_LAYOUT_ROWS, rows},
+                         {CUBLASLT_MATRIX_LAYOUT_COLS, columns},
+                         {CUBLASLT_MATRIX_LAYOUT_LD, leading}});
+}
+
+TFMATRIX_EXPORT cublasStatus_t cublasLtMatmulPreferenceCreate(Descriptor** preference) {
+  return Create(preference, {});
+}
+
+#define DESCRIPTOR_CALLS(kind)                                                             \
+  TFMATRIX_EXPORT cublasStatus_t cublasLt##kind##Destroy(Descriptor* descriptor) {         \
+    return Destroy(descriptor);                                                            \
+  }                                                                                        \
+  TFMATRIX_EXPORT cublasStatus_t cublasLt##kind##SetAttribute(                             \
+      Descriptor* descriptor, int attribute, const void* value, size_t bytes) {            \
+    return Set(descriptor, attribute, value, bytes);                                       \
+  }                                                                                        \
+  TFMATRIX_EXPORT cublasStatus_t cublasLt##kind##GetAttribute(                             \
+      Descriptor* descriptor, int attribute, void* value, size_t bytes, size_t* written) { \
+    return Get(descriptor, attribute, value, bytes, written);                              \
+  }
+
+DESCRIPTOR_CALLS(MatmulDesc)
+DESCRIPTOR_CALLS(MatrixLayout)
+DESCRIPTOR_CALLS(MatmulPreference)
+
+// One algorithm, so that there is nothing to tune.
+TFMATRIX_EXPORT cublasStatus_t cublasLtMatmulAlgoGetHeuristic(
+    Blas*, Descriptor* /*operation*/, Descriptor* /*a*/, Descriptor* /*b*/, Descriptor* /*c*/,
+    Descriptor* /*d*/, Descriptor* /*preference*/, int wanted,
+    cublasLtMatmulHeuristicResult_t* results, int* count) {
+  if (wanted < 1) {
+    return CUBLAS_STATUS_INVALID_VALUE;
+  }
+  *results = {};
+  *count = 1;
+  return CUBLAS_STATUS_SUCCESS;
+}
+
+TFMATRIX_EXPORT cublasStatus_t cublasLtMatmul(Blas*, Descriptor* operation, const void* alpha,
+                                              CUdeviceptr a, Descriptor* layout_a, CUdeviceptr b,
+                                              Descriptor* layout_b, const void* beta, CUdeviceptr c,
+                                              Descriptor* layout_c, CUdeviceptr d,
+                                              Descriptor* layout_d, const void* /*algorithm*/,
+                                              void* /*workspace*/, size_t /*workspace_bytes*/,
+                                              Stream* stream) {
+  if (!IsComputed(*operation)) {
+    return CUBLAS_STATUS_NOT_SUPPORTED;
+  }
+  for (const Descriptor* layout : {layout_a, layout_b, layout_c, layout_d}) {
+    if (layout->Get(CUBLASLT_MATRIX_LAYOUT_ORDER) > CUBLASLT_ORDER_ROW ||
+        layout->values.rbegin()->first > CUBLASLT_MATRIX_LAYOUT_STRIDED_BATCH_OFFSET) {
+      Lacking("cublasLtMatmul with a tiled or planar layout");
+      return CUBLAS_STATUS_NOT_SUPPORTED;
+    }
+  }
+  const int op_a = operation->Get(CUBLASLT_MATMUL_DESC_TRANSA);
+  Gemm gemm;
+  gemm.m = layout_d->Get(CUBLASLT_MATRIX_LAYOUT_ROWS);
+  gemm.n = layout_d->Get(CUBLASLT_MATRIX_LAYOUT_COLS);
+  gemm.k = layout_a->Get(op_a == CUBLAS_OP_N ? CUBLASLT_MATRIX_LAYOUT_COLS
+                                             : CUBLASLT_MATRIX_LAYOUT_ROWS);
+  gemm.batches = layout_d->Get(CUBLASLT_MATRIX_LAYOUT_BATCH_COUNT, 1);
+  gemm.a = MatrixOf(a, layout_a).After(op_a);
+  gemm.b = MatrixOf(b, layout_b).After(operation->Get(CUBLASLT_MATMUL_DESC_TRANSB));
+  gemm.c = MatrixOf(c, layout_c);
+  gemm.d = MatrixOf(d, layout_d);
+  const int64_t epilogue = operation->Get(CUBLASLT_MATMUL_DESC_EPILOGUE);
+  if (epilogue & CUBLASLT_EPILOGUE_BIAS) {
+    gemm.bias =
+        Matrix::ColumnMajor(operation->Get(CUBLASLT_MATMUL_DESC_BIAS_POINTER), gemm.d.type, 0);
+  }
+  gemm.activation = epilogue & CUBLASLT_EPILOGUE_RELU   ? Relu
+                    : epilogue & CUBLASLT_EPILOGUE_GELU ? Gelu
+                                                        : nullptr;
+  const auto scale_type =
+      static_cast<cudaDataType>(operation->Get(CUBLASLT_MATMUL_DESC_SCALE_TYPE));
+  return SubmitGemm(__func__, gemm, {alpha, beta, scale_type, /*on_host=*/true}, stream);
+}
+
+}  // namespace tfmatrix::cuda
