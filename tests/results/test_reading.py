@@ -56,8 +56,8 @@ def test_a_record_saved_by_another_tool_reads_the_same(tmp_path, form):
         (TEXT.replace('"schema": 1,', ""), 'needs "schema": 1'),
         (TEXT.replace('"failed"', '"faild"'), ':9: tests[0].status: "faild" is not known; did you'),
         (TEXT.replace('"label"', '"lable"'), 'lable: unknown key; did you mean "label"?'),
-        (TEXT.replace('"vendor"', '"label"'), '"label" appears twice'),
-        (TEXT.replace('"vendor"', '"Label"'), '"label" appears twice'),
+        (TEXT.replace('"tool"', '"label"'), '"label" appears twice'),
+        (TEXT.replace('"tool"', '"Label"'), '"label" appears twice'),
         (TEXT.replace('"3.12.1"', "3.10"), "python: expected text, found 3.1; put it in quotes"),
         (TEXT.replace("true", '"true"'), ":4: complete: expected true or false"),
         (TEXT.replace("true", "null"), "complete: expected true or false"),
@@ -68,7 +68,7 @@ def test_a_record_saved_by_another_tool_reads_the_same(tmp_path, form):
         (TEXT.replace('"answer": null', '"answer": ' + "[" * 50 + "]" * 50), "nested more than"),
         ("[" * 200_000, "nested more than"),
     ],
-    ids=lambda value: value[-30:],
+    ids=lambda value: value if len(value) < 70 else "text",
 )
 @pytest.mark.parametrize("command", ["report", "diff"])
 def test_a_bad_record_gets_one_line(tmp_path, command, text, cause):

@@ -6,6 +6,7 @@ import base64
 import json
 import re
 import zlib
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, field
 from typing import Any, Iterator, Sequence
 from urllib.parse import urlencode
@@ -119,12 +120,17 @@ class Grid:
 
     def chunks(self) -> Iterator[tuple[str, str]]:
         """The name and packed text of each chunk of details."""
+        # zlib lets go of the interpreter, so one chunk is packed while the next is made.
+        with ThreadPoolExecutor(1) as packer:
+            yield from packer.map(_packed, self._plain_chunks())
+
+    def _plain_chunks(self) -> Iterator[tuple[str, str]]:
         for number, column in enumerate(self.columns):
             for chunk, start in enumerate(range(0, len(self.ids), _ROWS_IN_CHUNK)):
                 names = self.ids[start : start + _ROWS_IN_CHUNK]
-                yield f"cells-{number}-{chunk}", _packed(_details(column, names))
+                yield f"cells-{number}-{chunk}", _as_json(_details(column, names))
             if column.record.kernels:
-                yield f"census-{number}", _packed(vars(column.record.kernels))
+                yield f"census-{number}", _as_json(vars(column.record.kernels))
 
 
 def _searched(test: Result | None) -> str:
@@ -158,10 +164,14 @@ def _cell(column: Column, name: str, test: Result | None) -> dict[str, Any]:
     return cell
 
 
-def _packed(data: Any) -> str:
+def _as_json(data: Any) -> str:
     try:
-        text = json.dumps(data, allow_nan=False, check_circular=False, separators=(",", ":"))
+        return json.dumps(data, allow_nan=False, check_circular=False, separators=(",", ":"))
     except ValueError:
         # Python writes NaN and Infinity, which a browser's JSON refuses.
-        text = json.dumps(json.loads(json.dumps(data), parse_constant=str))
-    return base64.b64encode(zlib.compress(text.encode(), _FASTEST_COMPRESSION)).decode()
+        return json.dumps(json.loads(json.dumps(data), parse_constant=str))
+
+
+def _packed(chunk: tuple[str, str]) -> tuple[str, str]:
+    name, text = chunk
+    return name, base64.b64encode(zlib.compress(text.encode(), _FASTEST_COMPRESSION)).decode()
