@@ -86,7 +86,7 @@ def session_model(path):
         weight = v1.Variable(2.0, name="weight")
 
         def body(x):
-            draw = tf.raw_ops.RandomPoissonV2(shape=[], rate=x, dtype=tf.float32, name="draw")
+            draw = tf.raw_ops.RandomPoissonV2(shape=[1], rate=x, dtype=tf.float32, name="draw")
             return [tf.reshape(draw, []) * weight]
 
         y = v1.while_loop(lambda x: x < 9, body, [x])

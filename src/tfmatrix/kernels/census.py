@@ -17,7 +17,7 @@ from tfmatrix.storage import cache_folder, exclusive, progress, write_whole
 
 def take_census(environment: Environment) -> Census:
     """Safe in a thread: each caller opens the lock for itself, so threads take turns too."""
-    kept = cache_folder("kernels") / f"{environment.backend.name}-{_key(environment)}.json"
+    kept = cache_folder("census") / f"{environment.backend.name}-{_key(environment)}.json"
     with exclusive(kept.with_suffix(".lock")):
         with suppress(OSError, ValueError, TypeError):
             return Census(**json.loads(kept.read_text("utf-8")))
