@@ -202,3 +202,13 @@ def test_a_vendor_without_a_file_is_told_to_name_one(vendor, monkeypatch):
 
     assert "`expectations: FILE`" in vendor.expect(record(result("failed", A)), status=2)
     assert not vendor.shared.exists()
+
+
+def test_in_a_checkout_new_entries_go_beside_the_backend(vendor, monkeypatch):
+    """The file is made if there is none."""
+    beside = vendor.known.parent / "backends/cuda/expectations.yaml"
+    monkeypatch.setattr("tfmatrix.backends.Backend.expectation_files", lambda _: [beside])
+    vendor.known.with_name("matrix.yaml").unlink()
+
+    assert "Wrote backends/cuda/expectations.yaml" in vendor.expect(record(result("failed", A)))
+    assert beside.read_text().startswith(f"schema: 1\nexpectations:\n  - test: {RULE}\n")

@@ -13,6 +13,7 @@ NEW = """\
 FLOW = "{" + NEW[2:].strip().replace("\n  ", ", ").replace("new", "[new]") + "}"
 FLOW = FLOW.replace("{status: crashed}", "[{status: crashed}]")
 INDENTED = "".join(f"  {line}" for line in NEW.splitlines(keepends=True))
+ENTRY = "- test: %s\n  answer: 1\n  reason: r\n"
 LAYOUTS = {
     "no section": ("# Nothing yet.", f"# Nothing yet.\nexpectations:\n{INDENTED}"),
     "empty": (
@@ -27,6 +28,10 @@ LAYOUTS = {
     "list of tests": (
         "expectations:\n- TEST:\n  - a  # first\n  - gone\n  - 'b'\n  answer: 3.10\n  reason: r\n",
         f"expectations:\n- TEST:\n  - a  # first\n  - 'b'\n  answer: 3.10\n  reason: r\n{NEW}",
+    ),
+    "blank lines": (
+        "expectations:\n" + "\n".join(ENTRY % it for it in ("a", "gone", "b", "gone")),
+        "expectations:\n" + "\n".join([ENTRY % "a", ENTRY % "b", NEW]),
     ),
     "flow": (
         "expectations: [{test: [a, gone], answer: 1, reason: r},"

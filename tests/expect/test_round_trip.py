@@ -48,7 +48,7 @@ STALE = (
 
 
 @pytest.fixture
-def vendor(tmp_path, env_python):
+def vendor(tmp_path, env_python, env):
     """With an installed tfmatrix whose own suite is empty, so that a whole run is short."""
     shell = Shell(tmp_path)
     package = tmp_path / "installed/tfmatrix"
@@ -59,14 +59,17 @@ def vendor(tmp_path, env_python):
     shutil.copy(built_in / "matrix.yaml", package / "bundled")
     (package / "bundled/suites").mkdir()
     shell.environ |= {"PYTHONPATH": str(package.parent), "TFMATRIX_PYTHON": sys.executable}
-    shell.environ["TFMATRIX_ENVS"] = str(env_python("dml").parents[2])
+    shell.environ["TFMATRIX_ENVS"] = str(env_python(env).parents[2])
     shell.write("rules/test_mine.py", RULES)
     return shell
 
 
-def test_expectations_follow_a_build_that_breaks_and_is_mended(vendor):
+@pytest.mark.parametrize("env", ["cpu", pytest.param("dml", marks=pytest.mark.slow)])
+def test_expectations_follow_a_build_that_breaks_and_is_mended(vendor, env):
     """Failures are added, refused without a reason, then known, and removed once fixed."""
-    run = ["run", "-e", "dml", "--", "--devices", "emulated", "-n0"]
+    # On cpu these rules need no TensorFlow, and a fresh interpreter is spared its import.
+    options = ["--isolation", "spawn"] if env == "cpu" else ["--devices", "emulated"]
+    run = ["run", "-e", env, "--", "-n0", *options]
     known = vendor.folder / "known.yaml"
     known.write_text(KNOWN + STALE)
     vendor.write("matrix.yaml", "schema: 1\nsuites: {acme: rules}\nexpectations: known.yaml")
@@ -75,22 +78,24 @@ def test_expectations_follow_a_build_that_breaks_and_is_mended(vendor):
     assert "each TODO (3)" in vendor.tfmatrix("expect", "results")
     added = known.read_text()
     assert added.startswith(KNOWN) and "test_gone" not in added
-    assert 'tensorflow-directml-plugin: "==0.4.0.dev230202"' in added
+    assert f'tensorflow-cpu: "=={vendor.record(env)["packages"]["tensorflow-cpu"]}"' in added
     assert "say why this is expected" in vendor.tfmatrix(*run, status=2)
     vendor.tfmatrix("expect", "results")
     assert known.read_text() == added
 
     known.write_text(added.replace("TODO", "Reported."))
     vendor.tfmatrix(*run)
-    statuses = [test["status"] for test in vendor.record("dml")["tests"]]
+    statuses = [test["status"] for test in vendor.record(env)["tests"]]
     assert statuses == ["known", "not-run", "known", "passed"]
 
     vendor.write("rules/mended", "")
     vendor.tfmatrix(*run, status=1)
     vendor.tfmatrix("expect", "results")
-    assert known.read_text() == KNOWN + "undecided: []\n"
+    # Only emulated cards can show that the emulator now decides a rule.
+    issues, undecided = known.read_text().split("undecided:")
+    assert (issues, undecided == " []\n") == (KNOWN, env == "dml")
 
     (vendor.folder / "matrix.yaml").unlink()
-    earliest = min((vendor.folder / "results/history/dml").iterdir())
+    earliest = min((vendor.folder / "results/history" / env).iterdir())
     assert "not yours to change" in vendor.tfmatrix("expect", earliest, status=2)
     assert not list(vendor.folder.parent.glob("installed/**/expectations.yaml"))

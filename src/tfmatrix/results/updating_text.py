@@ -81,7 +81,9 @@ class YamlText:
         item = self._unshared((*where, at))
         items = self._find(where)
         if items.is_block:
-            self._splice(self._line_of_dash(item), self.text.index("\n", item.end) + 1, "")
+            start, end = self._line_of_dash(item), self.text.index("\n", item.end) + 1
+            was_apart = self.text.endswith("\n\n", 0, start) and self.text[end : end + 1] in "\n"
+            self._splice(start - was_apart, end, "")
             if len(items.children) == 1:
                 colon = self._find(where).end
                 self._splice(colon, colon, " []")
@@ -102,8 +104,9 @@ class YamlText:
             self._splice(items.start, items.end, _flow_of(items))
             self.append(where, values)
         elif items.is_block:
-            line = self.text[self._line_of_dash(items.children[0]) :]
-            self._add_lines(items.end, values, line.index("-"))
+            last = self._line_of_dash(items.children[-1])
+            gap = "\n" if self.text.endswith("\n\n", 0, last) else ""
+            self._add_lines(items.end, values, self.text.index("-", last) - last, gap)
         elif items.children:
             end = items.children[-1].end
             self._splice(end, end, f", {listed}")
@@ -114,8 +117,9 @@ class YamlText:
         else:
             self._splice(items.start, items.end, f" [{listed}]")
 
-    def _add_lines(self, after: int, values: Sequence[Any], column: int) -> None:
-        lines = "".join(f"{' ' * column}{line}\n" for it in values for line in _block_item(it))
+    def _add_lines(self, after: int, values: Sequence[Any], column: int, gap: str = "") -> None:
+        items = ("".join(f"{' ' * column}{line}\n" for line in _block_item(it)) for it in values)
+        lines = "".join(gap + item for item in items)
         position = self.text.index("\n", after) + 1
         self._splice(position, position, lines)
 
