@@ -23,6 +23,7 @@ RECIPE = {
     "outputs": [{"file": "bin/tool", "sources": ["*.cc"], "aliases": ["alias"], "program": True}],
     "variables": {"HOME_OF": "{folder}/bin"},
     "paths": {"PATH": "{folder}/bin"},
+    "options": {"FLAGS": ["--in={folder}"]},
 }
 BUILD = """
 import pathlib, sys
@@ -81,10 +82,11 @@ def test_the_emulator_comes_first_on_each_path(sources):
     """The user's entries stay behind it, and no empty entry brings in the working folder."""
     emulator = build_emulator(sources)
 
-    assert emulator.variables(Machine("none", ()), {"PATH": "/mine"}) == {
+    assert emulator.variables(Machine("none", ()), {"PATH": "/mine", "FLAGS": "-v"}) == {
         "TFMATRIX_MACHINE": "driver",
         "HOME_OF": f"{emulator.folder}/bin",
         "PATH": f"{emulator.folder}/bin:/mine",
+        "FLAGS": f"--in={emulator.folder} -v",
         "LD_LIBRARY_PATH": str(emulator.folder),
     }
 

@@ -77,7 +77,7 @@ def test_a_direct_caller_gets_the_rest_and_cannot_overrun_a_buffer(tmp_path):
     """The operators that TensorFlow never uses compute too. Too small a binding is not computed."""
     emulator = build_emulator(SOURCES)
     source, client = BUILT_IN / "tests" / "support" / "dml_client.cc", tmp_path / "client"
-    options = ["-std=c++17", f"-I{SOURCES}", f"-L{emulator.folder}", "-ld3d12"]
+    options = ["-std=c++17", "-O1", "-fPIC", f"-I{SOURCES}", f"-L{emulator.folder}", "-ld3d12"]
     subprocess.run([*find_compiler(), source, *options, "-o", client], check=True)
     environ = {**environ_on(emulator, machine()), TRACE_VARIABLE: str(tmp_path / "trace")}
 

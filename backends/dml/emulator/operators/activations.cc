@@ -9,7 +9,7 @@ namespace {
 
 // Each reads the members that follow the two tensors.
 
-Activation Identity(Fields&) {
+Activation Unchanged(Fields&) {
   return [](Number x) { return x; };
 }
 
@@ -96,7 +96,7 @@ Compute Softmax(Fields& fields) {
 Activation FusedActivation(Fields& fields) {
   const auto* desc = fields.Take<const Tagged*>();
   if (desc == nullptr) {
-    return Identity(fields);
+    return Unchanged(fields);
   }
   Kernel unused;
   Fields own(desc->Desc, unused);
@@ -114,7 +114,7 @@ Activation FusedActivation(Fields& fields) {
 Recipes ActivationRecipes() {
   return {
       {"ACTIVATION_ELU", Pointwise<Elu>},
-      {"ACTIVATION_IDENTITY", Pointwise<Identity>},
+      {"ACTIVATION_IDENTITY", Pointwise<Unchanged>},
       {"ACTIVATION_LEAKY_RELU", Pointwise<LeakyRelu>},
       {"ACTIVATION_LOG_SOFTMAX", Softmax<true>},
       {"ACTIVATION_RELU", Pointwise<Relu>},
