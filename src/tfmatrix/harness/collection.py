@@ -50,6 +50,13 @@ class Collector:
         folders = {Path(folder).resolve(): prefix for prefix, folder in suites.items()}
         self._prefixes = sorted(folders.items(), key=lambda pair: -len(pair[0].parts))
 
+    @pytest.hookimpl(hookwrapper=True)
+    def pytest_pycollect_makemodule(self, module_path: Path) -> Any:
+        module = (yield).get_result()
+        # pytest 7 gives one id to all the files outside its root, and then mistakes them for one.
+        if pytest.version_tuple[0] == 7 and module.nodeid in ("", "."):
+            _rename(module, module_path.as_posix())
+
     @pytest.hookimpl(tryfirst=True)
     def pytest_collection_modifyitems(self, items: list[pytest.Item]) -> None:
         try:
