@@ -10,14 +10,7 @@ from tfmatrix.storage import BUILT_IN
 
 # Names the one fault that a patched emulator shows, so that one build of it serves them all.
 SWITCH = "PLANTED_FAULT"
-_SWITCH_IN_CXX = f"""\
-#include <cstdlib>
-#include <string>
-[[maybe_unused]] static bool Planted(const std::string& name) {{
-  const char* chosen = std::getenv("{SWITCH}");
-  return chosen != nullptr && name == chosen;
-}}
-"""
+_HEADERS = "#include <cstdlib>\n#include <string>\n"
 _BACKEND = """
     from pathlib import Path
     from tfmatrix.api import backend_class
@@ -101,10 +94,11 @@ def use_patched_emulator(shell, fault, faults):
     shutil.copytree(BUILT_IN / "backends" / fault.env / "emulator", sources)
     together = [each for each in faults if each.beneath and each.env == fault.env]
     for each in together:
-        switched = each.patch.new.replace("PLANTED", f'Planted("{each.name}")')
+        chosen = f'(std::string(std::getenv("{SWITCH}")) == "{each.name}")'
+        switched = each.patch.new.replace("PLANTED", chosen)
         Patch(each.patch.file, each.patch.old, switched).apply(sources)
     for path in {sources / each.patch.file for each in together}:
-        path.write_text(_SWITCH_IN_CXX + path.read_text())
+        path.write_text(_HEADERS + path.read_text())
     shell.write(f"{sources.parent.name}/backend.py", _BACKEND.format(env=fault.env))
     rows = {fault.env: {"backend": "planted"}}
     matrix = {"schema": 1, "backends": [sources.parent.name], "environments": rows}
