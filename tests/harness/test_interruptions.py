@@ -111,5 +111,5 @@ def test_runs_at_once_each_keep_their_record(tmp_path, env_python):
     runs = [project.start(*project.command(f"--label={label}")) for label in "abc"]
 
     assert [run.communicate() and run.returncode for run in runs] == [0, 0, 0]
-    records = read_records(project.folder / "results")
+    records = read_records([project.folder / "results"])
     assert sorted(record.label for record in records) == ["a", "b", "c"]
