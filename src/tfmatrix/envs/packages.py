@@ -17,7 +17,7 @@ from tfmatrix.errors import UserError
 from tfmatrix.storage import cache_folder, write_whole
 
 _CHUNK_BYTES = 1 << 20
-_LARGE_FILE_BYTES = 8 << 20
+_LARGE_FILE_BYTES = 1 << 20
 _PRINT_PATH = "import json, sys; print(json.dumps([entry for entry in sys.path if entry]))"
 
 
