@@ -6,7 +6,8 @@ import subprocess
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
-from support.dml import RADEON, SOURCES, TITAN, environ_on, machine
+from support.dml import RADEON, SOURCES, TITAN, machine
+from support.forked import environ_on
 
 from tfmatrix.backends import load_backends
 from tfmatrix.emulation.build import build_emulator

@@ -5,8 +5,9 @@ import re
 import subprocess
 
 import pytest
-from support.dml import SOURCES, environ_on, machine
+from support.dml import SOURCES, machine
 from support.dml_cases import CASES
+from support.forked import environ_on
 
 from tfmatrix.emulation.build import build_emulator
 from tfmatrix.emulation.compiler import find_compiler

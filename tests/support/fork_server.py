@@ -1,5 +1,6 @@
-"""Runs beside a DirectML build, on Python 3.7 too: reads jobs, and forks for each."""
+"""Runs beside a build, on Python 3.7 too: reads jobs, and forks for each."""
 
+import importlib
 import json
 import os
 import resource
@@ -21,9 +22,8 @@ def do(job, arguments, environ, folder):
         os.dup2(log.fileno(), 2)
     try:
         finish_import()
-        from support import dml_jobs
-
-        Path(folder, "value").write_text(json.dumps(getattr(dml_jobs, job)(*arguments)))
+        function = getattr(importlib.import_module(jobs), job)
+        Path(folder, "value").write_text(json.dumps(function(*arguments)))
     except BaseException:
         traceback.print_exc()
         os._exit(1)
@@ -31,7 +31,8 @@ def do(job, arguments, environ, folder):
 
 
 resource.setrlimit(resource.RLIMIT_CORE, (0, 0))
-finish_import = load_backends()[sys.argv[1]].import_before_fork()
+backend, jobs = sys.argv[1:]
+finish_import = load_backends()[backend].import_before_fork() if backend else lambda: None
 for line in sys.stdin:
     if os.fork() == 0:
         do(*json.loads(line))

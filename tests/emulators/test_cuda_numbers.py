@@ -1,0 +1,75 @@
+"""TensorFlow's own kernels give the right numbers on an emulated card."""
+
+import pytest
+from support.cuda import AMPERE, H100, gaps, machine
+from support.cuda_cases import CASES
+
+REDUCTIONS = ["ReductionToOneDevice", "HierarchicalCopyAllReduce"]
+LIBRARY_CALLS = {
+    "float32 products": {"cublasSgemm", "cublasSgemv"},
+    "float64 products": {"cublasDgemm", "cublasDgemmBatched", "cublasDgemmStridedBatched"},
+    "fused product": {"cublasLtMatmul"},
+    "batch normalisation": {"cudnnBatchNormalizationForwardTraining"},
+    "recurrent layers": {"cudnnRNNForward"},
+}
+
+
+@pytest.mark.parametrize("name", CASES)
+def test_the_card_agrees_with_the_cpu(cuda_build, name):
+    """All of the work is computed, by the card, and some of it by the library meant for it."""
+    outcome = cuda_build.run("compare", name)
+
+    assert (outcome.status, gaps(outcome)) == (0, [])
+    assert {event.card for event in outcome.events("launch")} == {0}
+    assert LIBRARY_CALLS.get(name, set()) <= {event.name for event in outcome.events("launch")}
+
+
+@pytest.mark.parametrize("name", ["compiled functions", "compiled products"])
+def test_code_compiled_for_the_h100_is_computed(cuda_build, name):
+    """XLA emits other instructions for a newer card."""
+    outcome = cuda_build.run("compare", name, on=H100, TF_FORCE_GPU_ALLOW_GROWTH="true")
+
+    assert (outcome.status, gaps(outcome)) == (0, [])
+
+
+@pytest.fixture(scope="module")
+def trained_on_the_cpu(cuda_build):
+    return cuda_build.run("train", None, CUDA_VISIBLE_DEVICES="-1").value
+
+
+@pytest.mark.parametrize(
+    "reduction",
+    ["NcclAllReduce", *(pytest.param(each, marks=pytest.mark.slow) for each in REDUCTIONS)],
+)
+def test_training_on_two_cards_matches_the_cpu(cuda_build, trained_on_the_cpu, reduction):
+    """Keras fit under MirroredStrategy has the CPU's losses and ends with its weights."""
+    outcome = cuda_build.run("train", reduction)
+
+    assert gaps(outcome) == []
+    assert outcome.value == pytest.approx(trained_on_the_cpu, abs=1e-5)
+    assert {event.card for event in outcome.events("launch")} == {0, 1}
+    assert any(event.name == "ncclAllReduce" for event in outcome.trace) == ("Nccl" in reduction)
+
+
+def test_compiled_training_matches_the_cpu(cuda_build, trained_on_the_cpu):
+    """With jit_compile the whole step is XLA's code."""
+    outcome = cuda_build.run("train", None, True)
+
+    assert gaps(outcome) == []
+    assert outcome.value == pytest.approx(trained_on_the_cpu, abs=1e-5)
+
+
+def test_a_convolution_is_an_error_and_a_gap(cuda_build):
+    """cuDNN's convolutions are not emulated, and no numbers come back for one."""
+    outcome = cuda_build.run("convolve")
+
+    assert "CUDNN_STATUS_NOT_SUPPORTED" in outcome.value["error"]
+    assert "cudnnBackendCreateDescriptor" in gaps(outcome)
+
+
+def test_a_card_older_than_the_wheels_code_runs_no_kernel(cuda_build):
+    """As on a real card, PTX for a newer one is no use, although the interpreter could run it."""
+    outcome = cuda_build.run("compare", "casts", on=machine({**AMPERE, "capability": "5.0"}))
+
+    assert "CUDA_ERROR_NO_BINARY_FOR_GPU" in outcome.log
+    assert outcome.events("launch") == []

@@ -1,0 +1,178 @@
+"""Computations whose results on an emulated card must be the CPU's."""
+
+import random
+from collections.abc import Callable
+from dataclasses import dataclass
+
+_NUMBERS = random.Random(0)
+CASES = {}
+
+
+@dataclass
+class Case:
+    compute: Callable
+    inputs: tuple
+    tolerance: float
+
+
+def matrix(rows, columns):
+    return [[_NUMBERS.gauss(0, 1) for _ in range(columns)] for _ in range(rows)]
+
+
+SMALL, OTHER, LARGE = matrix(7, 37), matrix(7, 37), matrix(70, 300)
+
+
+def case(*inputs, tolerance=2e-5):
+    def register(compute):
+        CASES[compute.__name__.replace("_", " ")] = Case(compute, inputs, tolerance)
+
+    return register
+
+
+def _products(tf, a, b):
+    stack = tf.reshape(a[:6, :8], [4, 3, 4])
+    return [
+        tf.matmul(a, b, transpose_b=True),
+        tf.matmul(a, b, adjoint_a=True),
+        tf.matmul(a, b[:1], transpose_b=True),
+        tf.matmul(stack, stack, transpose_b=True),
+        tf.matmul(stack[:, None], stack[None], transpose_a=True),
+    ]
+
+
+@case(SMALL, OTHER)
+def float32_products(tf, a, b):
+    return _products(tf, a, b)
+
+
+@case(SMALL, OTHER, tolerance=1e-12)
+def float64_products(tf, a, b):
+    return _products(tf, tf.cast(a, "float64") / 3, tf.cast(b, "float64"))
+
+
+@case(SMALL, OTHER, tolerance=2e-2)
+def float16_products(tf, a, b):
+    return _products(tf, tf.cast(a, "float16"), tf.cast(b, "float16"))
+
+
+@case(SMALL, OTHER)
+def complex_products(tf, a, b):
+    return _products(tf, tf.complex(a, b), tf.complex(b, a))
+
+
+@case(SMALL, OTHER)
+def fused_product(tf, a, b):
+    def layer(x, weights, bias):
+        return tf.nn.relu(tf.nn.bias_add(tf.matmul(x, weights, transpose_b=True), bias))
+
+    return tf.function(layer, autograph=False)(a, b, a[:, 0])
+
+
+@case(SMALL)
+def functions(tf, a):
+    names = "abs exp log sin tanh sqrt rsqrt sigmoid floor erf lgamma is_nan softplus"
+    return [getattr(tf.math, name)(a) for name in names.split()] + [tf.nn.relu(a), tf.nn.elu(a)]
+
+
+@case(SMALL, tolerance=1e-12)
+def float64_functions(tf, a):
+    return [each(tf.cast(a, "float64") * 1e6) for each in (tf.sin, tf.tanh, tf.math.log, tf.sqrt)]
+
+
+@case(SMALL, OTHER)
+def arithmetic(tf, a, b):
+    return [a + b, a - b[0], a * b, a / b, a > b, tf.maximum(a, b), tf.where(a > b, a, b)]
+
+
+@case(SMALL, OTHER, tolerance=0)
+def integers(tf, a, b):
+    a, b = tf.cast(a * 1e12, "int64"), tf.cast(b * b * 99 + 1, "int64")
+    return [a + b, a * b, a // b, a % b, a < b, tf.bitwise.right_shift(a, b % 64)]
+
+
+@case(SMALL, tolerance=0)
+def casts(tf, a):
+    names = ("int64", "int32", "int8", "float64", "float16", "bfloat16", "bool", "complex64")
+    return [tf.cast(tf.cast(a * 20, name), "float32") for name in names]
+
+
+@case(SMALL, LARGE, tolerance=1e-4)
+def reductions(tf, *matrices):
+    kinds = (tf.reduce_sum, tf.reduce_max, tf.reduce_mean)
+    results = [kind(a, axis) for a in matrices for kind in kinds for axis in (None, 0, 1)]
+    a = matrices[-1]
+    return [*results, tf.argmax(a), tf.cumsum(a[0]), tf.nn.softmax(a[:3]), tf.nn.l2_loss(a)]
+
+
+@case(SMALL, tolerance=1e-6)
+def rearrangements(tf, a):
+    return [
+        tf.fill([3, 4], a[0, 0]),
+        tf.transpose(a),
+        tf.concat([a, a], 1),
+        tf.gather(a, [3, 1]),
+        tf.pad(a, [[1, 1], [2, 2]]),
+        tf.where(a > 0),
+        tf.sort(a),
+        tf.math.unsorted_segment_sum(a, [0, 1, 2, 0, 1, 2, 0], 3),
+        tf.scatter_nd([[1], [3]], a[:2], [5, 37]),
+    ]
+
+
+@case()
+def random_numbers(tf):
+    seed = [1, 2]
+    return [
+        tf.random.stateless_uniform([1000], seed),
+        tf.random.stateless_uniform([100], seed, 0, 99, "int64"),
+        tf.random.stateless_normal([1000], seed),
+        tf.random.stateless_truncated_normal([100], seed),
+    ]
+
+
+@case(SMALL)
+def compiled_functions(tf, a):
+    def mixture(x):
+        return tf.exp(x) + tf.sin(x) * SMALL[0], tf.nn.softmax(x), tf.transpose(x), tf.reduce_sum(x)
+
+    return tf.function(mixture, jit_compile=True, autograph=False)(a)
+
+
+@case(SMALL, LARGE, tolerance=1e-4)
+def compiled_products(tf, a, b):
+    def layers(x, y):
+        return tf.nn.relu(x @ y[:37] + y[0]), x[:2, :3] @ x[:3, :2]
+
+    return tf.function(layers, jit_compile=True, autograph=False)(a, b)
+
+
+@case(SMALL)
+def batch_normalisation(tf, a):
+    def normalise(layout, training):
+        outputs = tf.raw_ops.FusedBatchNormV3(
+            x=tf.reshape(a[:6, :6], [2, 3, 2, 3]),
+            scale=a[0, :3],
+            offset=a[1, :3],
+            mean=a[2, :3],
+            variance=abs(a[3, :3]),
+            exponential_avg_factor=0.25,
+            data_format=layout,
+            is_training=training,
+        )
+        return outputs[: 3 if training else 1]
+
+    return [
+        normalise(layout, training) for layout in ("NHWC", "NCHW") for training in (True, False)
+    ]
+
+
+@case(SMALL)
+def recurrent_layers(tf, a):
+    def run(kind):
+        parts = enumerate(("kernel", "recurrent", "bias"), start=1)
+        normal = tf.keras.initializers.RandomNormal
+        seeded = {f"{part}_initializer": normal(0, 1, seed) for seed, part in parts}
+        layer = kind(3, return_sequences=True, return_state=True, **seeded)
+        return layer(tf.reshape(a[:6, :5], [2, 3, 5]))
+
+    return [run(tf.keras.layers.LSTM), run(tf.keras.layers.GRU)]
