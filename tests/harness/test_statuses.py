@@ -54,7 +54,7 @@ RULES = '''
             os.write(1, b"x" * 65536)
 
     def test_leaves_a_process():
-        Path("left").write_text(str(subprocess.Popen(["sleep", "600"]).pid))
+        Path("stray").write_text(str(subprocess.Popen(["sleep", "600"]).pid))
 
     def test_fails_once():
         assert not first_time("once")
@@ -145,6 +145,13 @@ RULES = '''
         assert not hasattr(sys, "was_here")
         sys.was_here = True
 
+    @pytest.mark.waits
+    @pytest.mark.parametrize("side", ["left", "right"])
+    def test_waits_beside_the_others(side):
+        Path(side).touch()
+        while not all(Path(name).exists() for name in ("left", "right", "fails")):
+            time.sleep(0.05)
+
     def test_starts_clean():
         assert "TF_FORCE_GPU_ALLOW_GROWTH" not in os.environ
 
@@ -215,6 +222,8 @@ STATUSES = {
     "wrong_value": "failed",
     "has_a_process_of_its_own[1]": "passed",
     "has_a_process_of_its_own[2]": "passed",
+    "waits_beside_the_others[left]": "passed",
+    "waits_beside_the_others[right]": "passed",
     "starts_clean": "passed",
     "worker_has_no_tensorflow": "passed",
 }
@@ -320,5 +329,5 @@ def test_each_failure_prints_the_command_that_repeats_it(run):
 
 
 def test_nothing_is_left_behind(run):
-    assert not is_alive(int((run.folder / "left").read_text()))
+    assert not is_alive(int((run.folder / "stray").read_text()))
     assert list(run.folder.parent.glob("temporary/tfmatrix*")) == []

@@ -2,9 +2,7 @@
 
 from __future__ import annotations
 
-import ctypes
 import faulthandler
-import gc
 import os
 import signal
 import sys
@@ -18,12 +16,11 @@ from tfmatrix.emulation.trace import TRACE_VARIABLE
 from tfmatrix.harness.bench import Bench
 from tfmatrix.harness.build_check import wrong_import
 from tfmatrix.harness.evidence import loaded_evidence
-from tfmatrix.harness.isolation import JOB_VARIABLE, READY, REPLIES_VARIABLE, kill_group
+from tfmatrix.harness.isolation import JOB_VARIABLE
 from tfmatrix.harness.job import IMPORTING, BrokenSetUp, Job, Undecidable
+from tfmatrix.harness.server import end_with_parent, serve
 from tfmatrix.harness.setting import Setting
 from tfmatrix.results.record import ERROR, FAILED, NOT_RUN, PASSED
-
-_PR_SET_PDEATHSIG = 1
 
 
 class Child:
@@ -39,14 +36,14 @@ class Child:
         # The wording of a failed assertion is matched by expectations, so -v must not change it.
         config.option.verbose = -2
         config.option.color = "no"
-        _end_with_parent(signal.SIGTERM)
+        end_with_parent(signal.SIGTERM)
 
     @pytest.hookimpl(tryfirst=True)
     def pytest_runtestloop(self, session: pytest.Session) -> NoReturn:
         items = {item.nodeid: item for item in session.items}
         if self._only_job:
             self._run(self._only_job, items)
-        self._serve(items)
+        serve(self._import_before_fork, lambda job: self._run(job, items))
 
     @pytest.fixture
     def backend(self) -> Bench:
@@ -62,32 +59,8 @@ class Child:
         if call.excinfo and self._outcome["status"] == PASSED:
             self._outcome = _outcome_of(item, call.excinfo, call.when)
 
-    def _serve(self, items: dict[str, pytest.Item]) -> NoReturn:
-        replies = int(os.environ.pop(REPLIES_VARIABLE))
-
-        def reply(text: object) -> None:
-            os.write(replies, " ".join(str(text).split()).encode("utf-8", "replace") + b"\n")
-
-        try:
-            self._finish_import = self._checked(self._backend.import_before_fork)
-        except BrokenSetUp as error:
-            reply(error)
-            os._exit(1)
-        # A collection in a fork would copy every page of the imported modules.
-        gc.freeze()
-        reply(READY)
-        for line in sys.stdin.buffer:
-            job = Job.load(os.fsdecode(line[:-1]))
-            pid = os.fork()
-            if pid == 0:
-                os.close(replies)
-                _become_own_process(job)
-                self._run(job, items)
-            signal.signal(signal.SIGTERM, lambda *_, pid=pid: _end_with_group(pid))
-            reply(pid)
-            status = os.waitpid(pid, 0)[1]
-            reply(-os.WTERMSIG(status) if os.WIFSIGNALED(status) else os.WEXITSTATUS(status))
-        os._exit(0)
+    def _import_before_fork(self) -> None:
+        self._finish_import = self._checked(self._backend.import_before_fork)
 
     def _run(self, job: Job, items: dict[str, pytest.Item]) -> NoReturn:
         try:
@@ -144,18 +117,6 @@ def _outcome_of(item: pytest.Item, info: pytest.ExceptionInfo[Any], phase: Any) 
     }
 
 
-def _become_own_process(job: Job) -> None:
-    os.setsid()
-    _end_with_parent(signal.SIGKILL)
-    signal.signal(signal.SIGTERM, signal.SIG_DFL)
-    appending = os.O_WRONLY | os.O_APPEND
-    streams = [(os.devnull, os.O_RDONLY), (job.stdout, appending), (job.stderr, appending)]
-    for number, (path, flags) in enumerate(streams):
-        opened = os.open(str(path), flags)
-        os.dup2(opened, number)
-        os.close(opened)
-
-
 def _explain_crashes() -> None:
     faulthandler.enable(2)
     if sys.platform != "win32":
@@ -163,13 +124,3 @@ def _explain_crashes() -> None:
 
         faulthandler.register(signal.SIGUSR1, 2)
         resource.setrlimit(resource.RLIMIT_CORE, (0, 0))
-
-
-def _end_with_parent(by_signal: int) -> None:
-    if sys.platform == "linux":
-        ctypes.CDLL(None).prctl(_PR_SET_PDEATHSIG, int(by_signal))
-
-
-def _end_with_group(pid: int) -> NoReturn:
-    kill_group(pid)
-    os._exit(1)

@@ -43,7 +43,7 @@ def is_filtered(config: pytest.Config, suites: Mapping[str, str]) -> bool:
 
 
 class Collector:
-    """Gives each case its id, and puts those that mostly wait first."""
+    """Gives each case its id, and puts last those that get a head start."""
 
     def __init__(self, suites: Mapping[str, str]) -> None:
         # The deepest first, in case one suite lies inside another.
@@ -62,7 +62,7 @@ class Collector:
         try:
             for item in items:
                 _rename(item, self._id_of(item))
-            items.sort(key=lambda item: not needs_of(item).waits)
+            items.sort(key=lambda item: needs_of(item).waits)
         except UserError as error:
             raise pytest.UsageError(str(error)) from None
 

@@ -141,6 +141,7 @@ class Controller:
     def _stop(self, why: str) -> None:
         self._record.problems.append(why)
         self._interrupted = True
+        self.setting.stop()
         self._session.shouldstop = "no further rule can run"
         distributed: Any = self._config.pluginmanager.getplugin("dsession")
         if distributed:
@@ -199,7 +200,7 @@ class Controller:
         """Writes the record, and returns the summary."""
         record = self._record
         assert self._writer
-        self.setting.stop_file.mkdir(exist_ok=True)
+        self.setting.stop()
         if self._broken_install:
             record.problems.append(diagnosis())
         record.problems = [private(problem) for problem in dict.fromkeys(record.problems)]

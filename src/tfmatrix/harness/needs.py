@@ -21,7 +21,7 @@ MARKERS = (
     "quiet: placement logging stays off",
     "spawn: always runs in a fresh interpreter, since it is about what happens on import",
     "time_limit(seconds): counted from the end of TensorFlow's import",
-    "waits: mostly idle for seconds, so it starts first",
+    "waits: mostly idle for seconds, so it starts first and runs beside the others",
 )
 
 

@@ -66,6 +66,8 @@ def pytest_cmdline_main(config: pytest.Config) -> Any:
     elif getattr(config.option, "maxschedchunk", 0) is None:
         # Rules differ a hundredfold in length, so workers take them one at a time.
         config.option.maxschedchunk = 1
+        # No rule can kill a worker, so one that dies was meant to, and ends the run.
+        config.option.maxworkerrestart = "0"
     yield
 
 

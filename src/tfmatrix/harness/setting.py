@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import os
 import pickle
+from contextlib import suppress
 from dataclasses import dataclass, field
 from pathlib import Path
 
@@ -37,11 +38,6 @@ class Setting:
         return self.scratch / "setting"
 
     @property
-    def stop_file(self) -> Path:
-        """Its presence tells every worker to drop the rule in hand."""
-        return self.scratch / "stop"
-
-    @property
     def requires_hardware(self) -> bool:
         return bool(self.plan.row and self.plan.row.require_hardware)
 
@@ -54,6 +50,15 @@ class Setting:
 
     def machine(self, name: str) -> Machine:
         return Machine.from_matrix(name, self.plan.machines[name])
+
+    def stop(self) -> None:
+        """Tells every worker to drop the rules in hand. Renaming works on a full disk too."""
+        with suppress(FileNotFoundError):
+            self.file.rename(self.scratch / "stopped")
+
+    def obey_stop(self) -> None:
+        if not self.file.exists():
+            raise KeyboardInterrupt
 
     def save(self) -> None:
         self.file.write_bytes(pickle.dumps(self))

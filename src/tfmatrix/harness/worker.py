@@ -15,6 +15,7 @@ import pytest
 from tfmatrix.errors import UserError
 from tfmatrix.harness.attempt import read_attempt
 from tfmatrix.harness.collection import rule_of
+from tfmatrix.harness.head_start import HeadStart
 from tfmatrix.harness.isolation import Isolation
 from tfmatrix.harness.job import BrokenSetUp, Job
 from tfmatrix.harness.needs import Needs, marker_values, needs_of
@@ -48,9 +49,9 @@ class Worker:
         invocation = config.invocation_params
         self._isolation = Isolation(setting, list(map(str, invocation.args)), invocation.dir)
         self._numbers = count()
-        # Why no further rule can run, and whether that is the install's fault.
         self._stop: dict[str, Any] = {}
         self._deselected = False
+        self._head_start: HeadStart | None = None
         config.add_cleanup(self._isolation.close)
 
     def pytest_deselected(self, items: list[pytest.Item]) -> None:
@@ -60,18 +61,36 @@ class Worker:
     def pytest_runtest_protocol(self, item: pytest.Item) -> bool:
         if self._stop:
             return True
+        if self._head_start is None:
+            # Fresh interpreters would not wait at once, but import at once.
+            forks = self._setting.isolation == "fork"
+            waiting = [each for each in item.session.items if forks and needs_of(each).waits]
+            self._head_start = HeadStart(self._setting, waiting, self._conclude)
         item.ihook.pytest_runtest_logstart(nodeid=item.nodeid, location=item.location)
-        try:
-            result = self._decide(item)
-        except UserError as error:
-            result = Result(item.nodeid, ERROR, HOST, message=str(error))
-        except (BrokenSetUp, OSError) as error:
-            result = Result(item.nodeid, ERROR, HOST, message=private(str(error)))
-            self._stop = {"why": result.message, "install": isinstance(error, BrokenSetUp)}
+        started = item in self._head_start
+        result, self._stop = self._head_start.result_of(item) if started else self._conclude(item)
         for phase in ("setup", "call", "teardown"):
             item.ihook.pytest_runtest_logreport(report=self._report(item, phase, result))
         item.ihook.pytest_runtest_logfinish(nodeid=item.nodeid, location=item.location)
         return True
+
+    @pytest.hookimpl(tryfirst=True)
+    def pytest_sessionfinish(self, exitstatus: int) -> None:
+        if exitstatus == pytest.ExitCode.INTERRUPTED or self._stop:
+            self._setting.stop()
+        if self._head_start:
+            self._head_start.finish()
+
+    def _conclude(self, item: pytest.Item) -> tuple[Result, dict[str, Any]]:
+        """The result, and why no further rule can run, if none can."""
+        try:
+            return self._decide(item), {}
+        except UserError as error:
+            return Result(item.nodeid, ERROR, HOST, message=str(error)), {}
+        except (BrokenSetUp, OSError) as error:
+            why = private(str(error))
+            stop = {"why": why, "install": isinstance(error, BrokenSetUp)}
+            return Result(item.nodeid, ERROR, HOST, message=why), stop
 
     def _decide(self, item: pytest.Item) -> Result:
         needs = needs_of(item)
