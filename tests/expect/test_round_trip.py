@@ -60,7 +60,8 @@ def vendor(tmp_path, env_python, env):
     (package / "bundled/suites").mkdir()
     shell.environ |= {"PYTHONPATH": str(package.parent), "TFMATRIX_PYTHON": sys.executable}
     shell.environ["TFMATRIX_ENVS"] = str(env_python(env).parents[2])
-    shell.write("rules/test_mine.py", RULES)
+    on_host = RULES.replace("    @pytest.mark.needs(cards=1)\n", "")
+    shell.write("rules/test_mine.py", on_host if env == "cpu" else RULES)
     return shell
 
 
