@@ -111,9 +111,10 @@ def test_a_fraction_limits_what_a_session_may_take(backend, tf):
     taken = taken_by_a_small_op(backend, "session", config)
     with tf.compat.v1.Session(graph=tf.Graph(), config=config) as session:
         (device,) = [d for d in session.list_devices() if d.device_type == backend.device_type]
+    limit_mib = device.memory_limit_bytes // MIB
 
     assert taken < share + LITTLE
-    assert device.memory_limit_bytes // MIB == pytest.approx(share / MIB, rel=0.02)
+    assert limit_mib == pytest.approx(share / MIB, rel=0.02)
 
 
 @pytest.mark.source(sources.issue(8021), sources.issue(30039))
