@@ -127,6 +127,15 @@ def test_each_fallback_has_its_reason_and_its_strict_error(check, shell, env):
     assert strict == {"ninth", *having(nodes, "fallback")}
 
 
+@slow
+def test_a_saved_model_in_text_is_read_despite_a_later_field(check, shell):
+    """Later releases write fields that 1.15 has never heard of."""
+    graph = placeholder("x") + node("y", "Tanh", "x", more=FLOAT + " experimental_type {}")
+    shell.write("model/saved_model.pbtxt", f"meta_graphs {{ graph_def {{ {graph} }} }}")
+    for nodes in check("model", "dml1,dml"):
+        assert having(nodes, "accelerator") == {"x", "y"}
+
+
 def test_strict_makes_a_fallback_count(tfmatrix, shell):
     """The graph may be text as PowerShell saves it."""
     (shell.folder / "graph.txt").write_text(FALLS_BACK, "utf-16", newline="\r\n")

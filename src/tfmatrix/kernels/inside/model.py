@@ -3,10 +3,13 @@
 from __future__ import annotations
 
 import warnings
+from contextlib import suppress
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any, Iterator
 
+import numpy
+import tensorflow as tf
 from google.protobuf import message, text_format
 from tensorflow.core.framework import graph_pb2
 from tensorflow.core.protobuf import meta_graph_pb2, saved_model_pb2
@@ -67,6 +70,10 @@ def _parse_binary(path: Path, kind: str) -> Any:
 
 def _parse_text(path: Path, kind: str, notes: list[str]) -> Any:
     text = read_text(path, LIMIT_BYTES)
+    if kind != META_GRAPH:
+        # On any failure Python's parser has the last word, since its errors give the line.
+        with suppress(tf.errors.OpError):
+            return _parse_text_natively(text, _MESSAGES[kind]())
     try:
         try:
             return text_format.Parse(text, _MESSAGES[kind]())
@@ -78,6 +85,21 @@ def _parse_text(path: Path, kind: str, notes: list[str]) -> Any:
             return text_format.Parse(text, _MESSAGES[kind](), allow_unknown_field=True)
     except (text_format.ParseError, RecursionError) as error:
         raise UserError(f"{path} is not a {kind} in text form: {str(error)[:300]}") from None
+
+
+def _parse_text_natively(text: str, parsed: Any) -> Any:
+    """Many times faster than Python's parser. The op gives each part in binary."""
+    parts = [each.name for each in parsed.DESCRIPTOR.fields if each.message_type]
+    with tf.compat.v1.Session(graph=tf.Graph()) as session:
+        given = tf.compat.v1.placeholder(tf.string, [1])
+        name, kinds = parsed.DESCRIPTOR.full_name, [tf.string] * len(parts)
+        decoded = tf.io.decode_proto(given, name, parts, kinds, message_format="text")
+        sizes, values = session.run(tuple(decoded), {given: numpy.array([text.encode()], object)})
+    for part, size, pieces in zip(parts, sizes[0], values):
+        holder = getattr(parsed, part)
+        for piece in pieces[0][:size]:
+            (holder.add() if hasattr(holder, "add") else holder).MergeFromString(piece)
+    return parsed
 
 
 def _to_serve(meta_graphs: Any, notes: list[str]) -> Any:
