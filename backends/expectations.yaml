@@ -4,7 +4,7 @@ schema: 1
 
 expectations:
   - test: visibility/test_session_config.py::test_a_list_of_minus_one_hides_every_card
-    when: {packages: {tensorflow: "<2.18"}}
+    when: {packages: {tensorflow: "<2.19"}}
     reason: Only later releases give -1 a meaning in visible_device_list.
     answer: refused
 
