@@ -93,7 +93,6 @@ TFMATRIX_EXPORT cudnnStatus_t cudnnSetRNNDescriptor_v8(Recurrent* layer, int /*a
   return CUDNN_STATUS_SUCCESS;
 }
 
-// Only TensorFlow's reading of a projection's size comes here.
 TFMATRIX_EXPORT cudnnStatus_t cudnnGetRNNDescriptor_v8(Recurrent* layer, int* algorithm, int* cell,
                                                        int* biases, int* directions,
                                                        int* input_mode, int* type, int* precision,

@@ -3,6 +3,33 @@
 #include "model/memory.h"
 
 namespace tfmatrix::cuda {
+namespace {
+
+constexpr int kNoOrdinal = -2;
+
+CUresult PutAttribute(void* value, int attribute, const Region& region) {
+  const bool known = region.card != nullptr;
+  const int type = region.on_host ? CU_MEMORYTYPE_HOST : CU_MEMORYTYPE_DEVICE;
+  switch (attribute) {
+    case CU_POINTER_ATTRIBUTE_CONTEXT:
+      return Put(static_cast<Card**>(value), region.card);
+    case CU_POINTER_ATTRIBUTE_MEMORY_TYPE:
+      return Put(static_cast<int*>(value), known ? type : 0);
+    case CU_POINTER_ATTRIBUTE_DEVICE_ORDINAL:
+      return Put(static_cast<int*>(value), known ? region.card->ordinal : kNoOrdinal);
+    case CU_POINTER_ATTRIBUTE_RANGE_START_ADDR:
+      return Put(static_cast<CUdeviceptr*>(value), region.start);
+    case CU_POINTER_ATTRIBUTE_RANGE_SIZE:
+      return Put(static_cast<size_t*>(value), region.size);
+    case CU_POINTER_ATTRIBUTE_IS_MANAGED:
+    case CU_POINTER_ATTRIBUTE_ALLOWED_HANDLE_TYPES:
+      return Put(static_cast<unsigned*>(value), 0);
+    default:
+      return Lacking("cuPointerGetAttribute " + std::to_string(attribute));
+  }
+}
+
+}  // namespace
 
 TFMATRIX_EXPORT CUresult cuMemGetInfo_v2(size_t* free, size_t* total) {
   Card* card = nullptr;
@@ -68,27 +95,17 @@ TFMATRIX_EXPORT CUresult cuMemGetAddressRange_v2(CUdeviceptr* start, size_t* byt
 // TensorFlow asks whose each pointer is before a copy between cards, and aborts with no answer.
 TFMATRIX_EXPORT CUresult cuPointerGetAttribute(void* value, int attribute, CUdeviceptr address) {
   const std::optional<Region> region = RegionAt(address);
-  if (!region) {
-    return CUDA_ERROR_INVALID_VALUE;
+  return region ? PutAttribute(value, attribute, *region) : CUDA_ERROR_INVALID_VALUE;
+}
+
+// Unlike the call above, this gives empty answers for the host's own memory.
+TFMATRIX_EXPORT CUresult cuPointerGetAttributes(unsigned count, const int* attributes,
+                                                void** values, CUdeviceptr address) {
+  const Region region = RegionAt(address).value_or(Region{});
+  for (unsigned at = 0; at < count; ++at) {
+    RETURN_IF_FAILED(PutAttribute(values[at], attributes[at], region));
   }
-  switch (attribute) {
-    case CU_POINTER_ATTRIBUTE_CONTEXT:
-      return Put(static_cast<Card**>(value), region->card);
-    case CU_POINTER_ATTRIBUTE_MEMORY_TYPE:
-      return Put(static_cast<int*>(value),
-                 region->on_host ? CU_MEMORYTYPE_HOST : CU_MEMORYTYPE_DEVICE);
-    case CU_POINTER_ATTRIBUTE_DEVICE_ORDINAL:
-      return Put(static_cast<int*>(value), region->card->ordinal);
-    case CU_POINTER_ATTRIBUTE_RANGE_START_ADDR:
-      return Put(static_cast<CUdeviceptr*>(value), region->start);
-    case CU_POINTER_ATTRIBUTE_RANGE_SIZE:
-      return Put(static_cast<size_t*>(value), region->size);
-    case CU_POINTER_ATTRIBUTE_IS_MANAGED:
-    case CU_POINTER_ATTRIBUTE_ALLOWED_HANDLE_TYPES:
-      return Put(static_cast<unsigned*>(value), 0);
-    default:
-      return Lacking("cuPointerGetAttribute " + std::to_string(attribute));
-  }
+  return CUDA_SUCCESS;
 }
 
 }  // namespace tfmatrix::cuda

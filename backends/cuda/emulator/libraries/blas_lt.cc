@@ -144,6 +144,23 @@ TFMATRIX_EXPORT cublasStatus_t cublasLtMatmulAlgoGetHeuristic(
   return CUBLAS_STATUS_SUCCESS;
 }
 
+TFMATRIX_EXPORT cublasStatus_t cublasLtMatmulAlgoConfigGetAttribute(const void* /*algorithm*/,
+                                                                    int attribute, void* value,
+                                                                    size_t bytes, size_t* written) {
+  Descriptor all_zero;
+  return Get(&all_zero, attribute, value, bytes, written);
+}
+
+// It has no optional features, and takes any alignment.
+TFMATRIX_EXPORT cublasStatus_t cublasLtMatmulAlgoCapGetAttribute(const void* /*algorithm*/,
+                                                                 int attribute, void* value,
+                                                                 size_t bytes, size_t* written) {
+  const bool is_alignment = attribute >= CUBLASLT_ALGO_CAP_MIN_ALIGNMENT_A_BYTES &&
+                            attribute <= CUBLASLT_ALGO_CAP_MIN_ALIGNMENT_D_BYTES;
+  Descriptor abilities = {{{attribute, is_alignment}}};
+  return Get(&abilities, attribute, value, bytes, written);
+}
+
 TFMATRIX_EXPORT cublasStatus_t cublasLtMatmul(Blas*, Descriptor* operation, const void* alpha,
                                               CUdeviceptr a, Descriptor* layout_a, CUdeviceptr b,
                                               Descriptor* layout_b, const void* beta, CUdeviceptr c,

@@ -15,6 +15,7 @@
 #include "trace.h"
 
 namespace tfmatrix::cuda {
+// Named, because the type of a handle holds types from here.
 namespace nccl {
 
 constexpr int kNcclVersion = 23007;

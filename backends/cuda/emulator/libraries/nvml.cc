@@ -135,7 +135,11 @@ TFMATRIX_EXPORT nvmlReturn_t nvmlDeviceGetFieldValues(Card*, int count, nvmlFiel
   return NVML_SUCCESS;
 }
 
-// An emulated card has no NVLink, MIG or fabric, and a real card without them answers so.
+// An emulated card has no confidential computing, NVLink, MIG or fabric, and says so.
+TFMATRIX_EXPORT nvmlReturn_t nvmlSystemGetConfComputeState(void* /*state*/) {
+  return NVML_ERROR_NOT_SUPPORTED;
+}
+
 TFMATRIX_EXPORT nvmlReturn_t nvmlDeviceGetNvLinkState(Card*, unsigned /*link*/, int* /*active*/) {
   return NVML_ERROR_NOT_SUPPORTED;
 }
