@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import os
 import re
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass, field
 from typing import Any, Callable, Iterable, Iterator, TypeVar
 
@@ -23,6 +23,7 @@ from tfmatrix.results.normalise import stable
 from tfmatrix.results.record import EMULATED
 
 T = TypeVar("T")
+NO_CARD_SEEN = "the build saw none of its cards"
 # Real cards may multiply float32 with a ten-bit mantissa.
 _RELATIVE_TOLERANCE = 2e-3
 
@@ -242,8 +243,17 @@ class Bench:
 
     def confirm_cards_were_seen(self) -> None:
         """A rule that passed without its cards in sight would claim evidence that it lacks."""
-        if self.has_devices and not self._job.needs.about_having_none:
-            assert self.physical_devices(), "the rule held, but the build saw none of its cards"
+        if self._must_see_cards():
+            assert self.physical_devices(), f"the rule held, but {NO_CARD_SEEN}"
+
+    def failed_without_its_cards(self) -> bool:
+        """Then the failure is no known issue of those cards, however much it reads like one."""
+        with suppress(Exception):
+            return bool(self._module) and self._must_see_cards() and not self.physical_devices()
+        return False
+
+    def _must_see_cards(self) -> bool:
+        return self.has_devices and not self._job.needs.about_having_none
 
     def _all_computed(self) -> bool:
         return all(event.computed for event in self.driver.events())

@@ -13,7 +13,7 @@ import pytest
 from _pytest.runner import runtestprotocol
 
 from tfmatrix.emulation.trace import TRACE_VARIABLE
-from tfmatrix.harness.bench import Bench
+from tfmatrix.harness.bench import NO_CARD_SEEN, Bench
 from tfmatrix.harness.build_check import wrong_import
 from tfmatrix.harness.evidence import loaded_evidence
 from tfmatrix.harness.isolation import JOB_VARIABLE
@@ -58,6 +58,11 @@ class Child:
     def pytest_runtest_makereport(self, item: pytest.Item, call: pytest.CallInfo[None]) -> None:
         if call.excinfo and self._outcome["status"] == PASSED:
             self._outcome = _outcome_of(item, call.excinfo, call.when)
+            said = self._outcome.get("message", "")
+            unexplained = self._outcome["status"] == FAILED and NO_CARD_SEEN not in said
+            if unexplained and self._bench.failed_without_its_cards():
+                self._outcome["traceback"] += f"{said}\n"
+                self._outcome["message"] = NO_CARD_SEEN
 
     def _import_before_fork(self) -> None:
         self._finish_import = self._checked(self._backend.import_before_fork)
