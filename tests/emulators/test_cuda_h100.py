@@ -119,7 +119,8 @@ def test_the_device_is_announced_in_the_same_words(h100):
     ("visible", "count", "logged"),
     [
         *[(each, 0, []) for each in ("", "1", "abc")],
-        ("-1", 0, ["CUDA_ERROR_NO_DEVICE", "this hides all GPUs from CUDA"]),
+        # A real log adds "this hides all GPUs from CUDA", for which /dev/nvidia0 must exist.
+        ("-1", 0, ["CUDA_ERROR_NO_DEVICE"]),
         ("0,0", 0, ["CUDA_ERROR_INVALID_DEVICE: invalid device ordinal"]),
         ("0", 1, []),
         ("0,-1", 1, []),

@@ -7,8 +7,8 @@ from support.cuda_cases import CASES
 REDUCTIONS = ["ReductionToOneDevice", "HierarchicalCopyAllReduce"]
 LIBRARY_CALLS = {
     "float32 products": {"cublasSgemm", "cublasSgemv"},
-    "float64 products": {"cublasDgemm", "cublasDgemmBatched", "cublasDgemmStridedBatched"},
-    "fused product": {"cublasLtMatmul"},
+    "float64 products": {"cublasDgemm", "cublasGemmBatchedEx", "cublasDgemmStridedBatched"},
+    "compiled products": {"cublasLtMatmul"},
     "batch normalisation": {"cudnnBatchNormalizationForwardTraining"},
     "recurrent layers": {"cudnnRNNForward"},
 }

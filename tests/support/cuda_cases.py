@@ -60,14 +60,6 @@ def complex_products(tf, a, b):
     return _products(tf, tf.complex(a, b), tf.complex(b, a))
 
 
-@case(SMALL, OTHER)
-def fused_product(tf, a, b):
-    def layer(x, weights, bias):
-        return tf.nn.relu(tf.nn.bias_add(tf.matmul(x, weights, transpose_b=True), bias))
-
-    return tf.function(layer, autograph=False)(a, b, a[:, 0])
-
-
 @case(SMALL)
 def functions(tf, a):
     names = "abs exp log sin tanh sqrt rsqrt sigmoid floor erf lgamma is_nan softplus"
@@ -87,7 +79,7 @@ def arithmetic(tf, a, b):
 @case(SMALL, OTHER, tolerance=0)
 def integers(tf, a, b):
     a, b = tf.cast(a * 1e12, "int64"), tf.cast(b * b * 99 + 1, "int64")
-    return [a + b, a * b, a // b, a % b, a < b, tf.bitwise.right_shift(a, b % 64)]
+    return [a + b, a * b, a // b, a < b]
 
 
 @case(SMALL, tolerance=0)

@@ -72,6 +72,10 @@ TFMATRIX_EXPORT const char* cublasGetStatusString(cublasStatus_t status) {
   }
 }
 
+TFMATRIX_EXPORT size_t cublasLtGetVersion() {
+  return kBlasVersion;
+}
+
 TFMATRIX_EXPORT cublasStatus_t cublasLtCreate(Blas** handle) {
   return cublasCreate_v2(handle);
 }

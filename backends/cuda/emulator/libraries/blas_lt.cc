@@ -161,6 +161,31 @@ TFMATRIX_EXPORT cublasStatus_t cublasLtMatmulAlgoCapGetAttribute(const void* /*a
   return Get(&abilities, attribute, value, bytes, written);
 }
 
+// XLA makes the algorithm anew from what the calls above told it, and there is still only one.
+TFMATRIX_EXPORT cublasStatus_t cublasLtMatmulAlgoInit(Blas*, int /*compute*/, int /*scale_type*/,
+                                                      int /*type_a*/, int /*type_b*/,
+                                                      int /*type_c*/, int /*type_d*/, int id,
+                                                      void* algorithm) {
+  std::memset(algorithm, 0, sizeof(cublasLtMatmulHeuristicResult_t::algo));
+  return id == 0 ? CUBLAS_STATUS_SUCCESS : CUBLAS_STATUS_INVALID_VALUE;
+}
+
+TFMATRIX_EXPORT cublasStatus_t cublasLtMatmulAlgoConfigSetAttribute(void* /*algorithm*/,
+                                                                    int /*attribute*/,
+                                                                    const void* /*tuning*/,
+                                                                    size_t /*bytes*/) {
+  return CUBLAS_STATUS_SUCCESS;
+}
+
+TFMATRIX_EXPORT cublasStatus_t cublasLtMatmulAlgoCheck(Blas*, Descriptor* /*operation*/,
+                                                       Descriptor* /*a*/, Descriptor* /*b*/,
+                                                       Descriptor* /*c*/, Descriptor* /*d*/,
+                                                       const void* /*algorithm*/,
+                                                       cublasLtMatmulHeuristicResult_t* result) {
+  *result = {};
+  return CUBLAS_STATUS_SUCCESS;
+}
+
 TFMATRIX_EXPORT cublasStatus_t cublasLtMatmul(Blas*, Descriptor* operation, const void* alpha,
                                               CUdeviceptr a, Descriptor* layout_a, CUdeviceptr b,
                                               Descriptor* layout_b, const void* beta, CUdeviceptr c,
