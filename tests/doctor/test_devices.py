@@ -75,11 +75,11 @@ def test_a_variable_that_hides_every_card_is_named(doctor, env_python, cards, en
 @pytest.mark.parametrize(
     ("env", "machine", "problem"),
     [
-        ("cuda", {"faults": [{"kind": "driver-too-old"}]}, "driver-old"),
         ("dml1", {"cards": [{**GOOD, "software": True}]}, "no-adapter"),
         *(
             pytest.param(*case, marks=slow)
             for case in [
+                ("cuda", {"faults": [{"kind": "driver-too-old"}]}, "driver-old"),
                 ("cuda", {"faults": [{"kind": "init-fails"}]}, "driver-fails"),
                 ("cuda", {"faults": [{"kind": "out-of-memory"}]}, "device-fails"),
                 ("cuda", {"driver": {"nvml": False}}, "no-nvml"),
@@ -97,6 +97,7 @@ def test_a_driver_or_card_at_fault_is_named(doctor, env_python, cards, env, mach
     assert doctor(env_python(env), **cards(env, **machine)).problems == [problem]
 
 
+@slow
 def test_a_cuda_library_of_another_version_is_named(doctor, env_python, libraries):
     """The doctor says which file is wanted and which is there."""
     folder, variables = libraries
@@ -108,7 +109,6 @@ def test_a_cuda_library_of_another_version_is_named(doctor, env_python, librarie
     assert "tensorflow[and-cuda]==2.22.0" in opinion
 
 
-@slow
 def test_a_missing_cuda_library_is_named(doctor, env_python, libraries):
     """All of them, though TensorFlow's own message names none."""
     folder, variables = libraries

@@ -65,6 +65,7 @@ def test_the_plugin_on_a_later_tensorflow_is_named(clone, doctor):
     assert "tensorflow-cpu==2.10.0" in opinion
 
 
+@pytest.mark.slow
 def test_a_second_copy_of_the_plugin_is_named(clone, doctor, cards):
     """The import aborts, and the doctor lists both files."""
     broken = clone("dml")

@@ -107,7 +107,7 @@ def having(nodes, verdict):
     return {name for name, group in nodes.items() if group["verdict"] == verdict}
 
 
-@pytest.mark.parametrize("env", ["dml1", "cuda", pytest.param("dml", marks=slow)])
+@pytest.mark.parametrize("env", ["dml1", *(pytest.param(it, marks=slow) for it in ("cuda", "dml"))])
 def test_each_fallback_has_its_reason_and_its_strict_error(check, shell, env):
     """Also those dragged along by a handle, a reference or a colocation attribute."""
     shell.write("graph.pbtxt", FALLS_BACK)
@@ -225,6 +225,7 @@ def test_mobilenet_from_keras_3_runs_on_the_accelerator(check, exported):
     assert {old[name]["op"] for name in having(old, "unknown-op")} == {"DisableCopyOnRead"}
 
 
+@slow
 def test_a_graph_and_a_saved_model_of_tensorflow_1_are_read(check, exported):
     """In binary, with a loop of the old kind. The saver is no part of the model."""
     folder = exported("dml1", "session_model") / "session_model"

@@ -27,7 +27,6 @@ EVERY_MODE = """
         call = v1.keras.backend.function([x], [v1.py_func(abs, [x], tf.float32, name="python")])
         print("calls", call([-1.0]), call([-2.0]))
 """
-KERAS_2_ONLY = EVERY_MODE.index("        call = ")
 
 
 @pytest.fixture
@@ -59,8 +58,14 @@ def test_every_fallback_is_listed_whatever_ran_it(summary, env, kind):
 
 
 def test_uncomputed_kernels_make_it_partial(summary):
-    """The CUDA emulator launches Sigmoid without computing it."""
-    printed = summary("cuda", EVERY_MODE[:KERAS_2_ONLY], "--allow-uncomputed")
+    """The CUDA emulator has no cuFFT. What ran before is still listed."""
+    script = """
+        import contextlib, tensorflow as tf
+        tf.function(lambda rate: tf.random.poisson([1], rate, name="draw"))(tf.constant(1.0))
+        with contextlib.suppress(tf.errors.OpError):
+            tf.signal.fft(tf.constant([1j, 2j], tf.complex64))
+    """
+    printed = summary("cuda", script, "--allow-uncomputed")
     assert "Placement (partial): Kernels were not computed" in printed
     assert "RandomPoissonV2 (float32): no GPU kernel draw" in printed
 
