@@ -37,3 +37,25 @@ expectations:
     reason: is_gpu_available creates the process's one allocator, with the default settings.
     link: https://github.com/tensorflow/tensorflow/issues/8021
     fails: {status: failed, message: the card was reserved whole}
+
+  - test: memory/test_exhaustion.py::test_a_card_that_another_process_has_filled_is_an_error
+    when: {packages: {tensorflow: "<2.22"}}
+    reason: The allocator asks for the same few bytes for ever, and logs each refusal.
+    fails:
+      - {status: crashed, message: cut off after printing}
+      - {status: timeout}
+
+undecided:
+  - test:
+      - several_devices/test_mirrored.py::test_an_all_reduce_gives_each_replica_the_sum[default]
+      - several_devices/test_mirrored.py::test_an_all_reduce_gives_each_replica_the_sum[NcclAllReduce]
+      - several_devices/test_mirrored.py::test_training_on_two_devices_takes_the_right_step[default]
+      - several_devices/test_mirrored.py::test_training_on_two_devices_takes_the_right_step[NcclAllReduce]
+    when: {packages: {tensorflow: "<2.21"}}
+    lacks: the runtime calls of NVIDIA's own NCCL
+    reason: These wheels link NCCL in, so the emulator cannot put its own in its place.
+
+  - test: placement/test_layers.py::test_a_default_recurrent_layer_runs
+    when: {packages: {tensorflow: "<2.16"}}
+    lacks: cuDNN's recurrent networks
+    reason: Keras 2 has no fallback where cuDNN's op fails.

@@ -1,5 +1,7 @@
 """A driver that is missing, too old or broken."""
 
+import re
+
 import pytest
 
 from tfmatrix.api import HOST, matmul, sources
@@ -43,7 +45,7 @@ def test_without_a_driver_a_memory_fraction_has_no_effect(backend, tf):
 @pytest.mark.parametrize(
     "clue",
     [
-        pytest.param("cuInit", marks=pytest.mark.needs(feature="cuda")),
+        pytest.param("cuInit|not find cuda drivers", marks=pytest.mark.needs(feature="cuda")),
         pytest.param("found 0 compatible adapters", marks=pytest.mark.needs(feature="directml")),
     ],
     ids=["cuda", "directml"],
@@ -52,7 +54,7 @@ def test_without_a_driver_a_memory_fraction_has_no_effect(backend, tf):
 def test_without_a_driver_the_log_says_so(backend, clue):
     """A build that could use cards logs that it looked for them in vain."""
     assert backend.physical_devices() == []
-    assert clue in backend.log()
+    assert re.search(clue, backend.log()), "the log does not mention the driver"
 
 
 @pytest.mark.needs(cards=1, emulator=True)

@@ -28,6 +28,7 @@ class Child:
         self._setting = setting
         self._backend = setting.load_backend()
         self._finish_import: Callable[[], None] = lambda: None
+        self._import_log = b""
         self._outcome: dict[str, Any] = {"status": PASSED}
         folder = os.environ.pop(JOB_VARIABLE, "")
         self._only_job = Job.load(folder) if folder else None
@@ -66,6 +67,7 @@ class Child:
 
     def _import_before_fork(self) -> None:
         self._finish_import = self._checked(self._backend.import_before_fork)
+        self._import_log = os.pread(2, os.fstat(2).st_size, 0)
 
     def _run(self, job: Job, items: dict[str, pytest.Item]) -> NoReturn:
         try:
@@ -86,6 +88,8 @@ class Child:
 
     def _import(self, job: Job) -> Any:
         job.write(IMPORTING, True)
+        # In a fresh interpreter, what TensorFlow logs on import would stand here.
+        os.write(2, self._import_log)
         self._checked(self._finish_import)
         job.write(IMPORTING, False)
         return sys.modules["tensorflow"]
