@@ -88,19 +88,16 @@ def test_entry_points_take_the_same_arguments(compile_with_headers):
     exported = re.findall(r'visibility\("default"\)\)\) ([\w* ]+) (\w+)\(([^{;]*)\) \{', ours)
     opaque = set(re.findall(r"\b([A-Z][a-z]+(?:[A-Z][a-z]+)*)\*", str(exported)))
     lines = [f"namespace tfmatrix::cuda {{ struct {name}; }}" for name in opaque]
-    unmatched = []
+    declared = re.findall(r"(\w+[\s*]+)(\w+) *(\([^;()]*\));", theirs)
+    prototypes = {name: result + arguments for result, name, arguments in declared}
+    unmatched = [name for _, name, _ in exported if name not in prototypes]
     for result, name, arguments in exported:
-        prototype = re.search(rf"\b{name} *\(([^;]*)\);", theirs)
-        if not prototype:
-            unmatched.append(name)
-            continue
-        wanted = prototype[1]
-        lines += [
-            f"namespace tfmatrix::cuda {{ using {name}_type = {result}({arguments}); }}",
-            f"template <class R> Signature<R({wanted})> {name}_of(R (*)({wanted}));",
-            f"using {name}_wanted = decltype({name}_of(::{name}));",
-            f"static_assert(std::is_same_v<Signature<ours::{name}_type>, {name}_wanted>);",
-        ]
+        if name in prototypes:
+            lines += [
+                f"namespace tfmatrix::cuda {{ using {name}_type = {result}({arguments}); }}",
+                f"using {name}_wanted = Signature<{prototypes[name]}>;",
+                f"static_assert(std::is_same_v<Signature<ours::{name}_type>, {name}_wanted>);",
+            ]
 
     assert len(exported) > 200
     assert [name for name in unmatched if not NO_HEADER.search(name)] == []
