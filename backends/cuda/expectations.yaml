@@ -45,6 +45,11 @@ expectations:
       - {status: crashed, message: cut off after printing}
       - {status: timeout}
 
+  - test: errors/test_lost_device.py::test_losing_a_card_is_an_error_that_python_can_catch
+    when: {packages: {tensorflow: "<2.16"}}
+    reason: The thread that polls for finished work aborts the interpreter when a card is lost.
+    fails: {status: crashed, message: "SIGABRT ... Unexpected Event status"}
+
 undecided:
   - test:
       - several_devices/test_mirrored.py::test_an_all_reduce_gives_each_replica_the_sum[default]
@@ -57,5 +62,5 @@ undecided:
 
   - test: placement/test_layers.py::test_a_default_recurrent_layer_runs
     when: {packages: {tensorflow: "<2.16"}}
-    lacks: cuDNN's recurrent networks
-    reason: Keras 2 has no fallback where cuDNN's op fails.
+    lacks: cuDNN's older calls for recurrent networks
+    reason: The emulator has only those that later releases make.

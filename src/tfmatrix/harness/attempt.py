@@ -75,6 +75,9 @@ def _weigh_trace(result: Result, job: Job, events: list[Event]) -> None:
     if gaps and result.status in (PASSED, *BROKEN):
         result.status = NOT_RUN
         result.lacks = ", ".join(sorted({event.lacks or event.name for event in gaps}))
+    elif unanswered:
+        calls = ", ".join(sorted({event.name for event in unanswered}))
+        result.notes.append(f"The build went on after calls that the emulator lacks: {calls}.")
     for event in events:
         if event.event == "refusal":
             result.status, result.message = ERROR, f"the emulator refused to start: {event.name}"
