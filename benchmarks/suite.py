@@ -1,6 +1,8 @@
-"""Measures the harness and whole runs: python benchmarks/suite.py [help] [isolation] [workers] [tox]
+"""Measures the harness and whole runs.
 
-Run it from the checkout, on a machine that is doing nothing else.
+    python benchmarks/suite.py [help] [isolation] [workers] [tox]
+
+Run it from the checkout, after `tox -e dml,cuda,cpu`, on a machine that is doing nothing else.
 """
 
 import json
@@ -11,6 +13,7 @@ import sys
 import tempfile
 import time
 from contextlib import suppress
+from itertools import pairwise
 from pathlib import Path
 
 from tfmatrix.backends import load_backends
@@ -19,8 +22,9 @@ from tfmatrix.harness.environ import HANDIN
 from tfmatrix.matrix.reading import load_matrix
 
 CHECKOUT = Path(__file__).resolve().parent.parent
+RESULTS = CHECKOUT / "results"
 ENVS = ("dml", "cuda", "cpu")
-SAMPLED_CASES = 15
+SAMPLED_CASES = 11
 REPEATS = 60
 
 # The same product, in a rule and in a fork with no harness around it.
@@ -74,7 +78,7 @@ def suite(env: str, folder: Path, *words: str) -> dict:
 
 
 def median_step(starts: list[float]) -> float:
-    return statistics.median(later - earlier for earlier, later in zip(starts, starts[1:]))
+    return statistics.median(later - earlier for earlier, later in pairwise(starts))
 
 
 def isolation(folder: Path) -> None:
@@ -83,7 +87,8 @@ def isolation(folder: Path) -> None:
     (folder / "rules" / "conftest.py").write_text(CLOCK)
     (folder / "own.yaml").write_text("schema: 1\nsuites: {own: rules}\n")
     for env in ENVS:
-        ran = [test for test in suite(env, folder, "-n2")["tests"] if test["duration"]]
+        whole = json.loads((RESULTS / env / "run.json").read_text())
+        ran = [test for test in whole["tests"] if test["duration"]]
         sample = [test["id"] for test in ran[:: len(ran) // SAMPLED_CASES]]
         medians = {
             way: statistics.median(

@@ -1,7 +1,7 @@
 import os
 import subprocess
 import sys
-from functools import cache
+from functools import lru_cache
 from pathlib import Path
 
 import pytest
@@ -20,7 +20,7 @@ def env_python():
     # Taken now, since a test may have changed the variables by the time it asks.
     environ = {**os.environ, "TFMATRIX_ENVS": str(folder)}
 
-    @cache
+    @lru_cache(maxsize=None)  # noqa: UP033 (a bare `pytest` on Python 3.7 loads this file)
     def interpreter(name):
         python = folder / name / "bin" / "python"
         if not (ready_made and python.exists()):

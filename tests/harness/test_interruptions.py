@@ -74,7 +74,8 @@ def test_a_disk_that_fills_stops_the_run(tmp_path, env_python):
         """
         import os, shutil
         real = shutil.disk_usage
-        shutil.disk_usage = lambda path: real(path)._replace(free=0 if os.path.exists("full") else 1 << 30)
+        full = lambda path: real(path)._replace(free=0)
+        shutil.disk_usage = lambda path: (full if os.path.exists("full") else real)(path)
         """,
     )
 
