@@ -39,3 +39,9 @@ expectations:
     vendor: Keras
     reason: Keras 3 adds up the replicas' inputs to build a model, so an uneven first batch raises.
     fails: {status: failed, message: "Inputs to operation AddN ... must have the same size and shape"}
+
+undecided:
+  - test: several_devices/test_cpus.py::test_the_pool_within_an_op_has_the_size_that_was_set
+    when: {system: [windows, macos]}
+    lacks: a list of the process's threads
+    reason: The rule counts threads in /proc.

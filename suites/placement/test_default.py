@@ -23,7 +23,7 @@ def test_an_elementwise_op_goes_to_the_card(backend, mode):
 
 
 @pytest.mark.needs(cards=1, or_host=True)
-@pytest.mark.source(sources.GPU_GUIDE)
+@pytest.mark.source(sources.GPU_GUIDE, sources.plugin_issue(216))
 def test_random_numbers_are_made_on_the_card(backend, mode):
     """tf.random.uniform runs on the card by default, and gives different numbers from 0 to 1."""
     uniform = Op("RandomUniform", lambda tf: tf.random.uniform((3, 3)))

@@ -1,5 +1,6 @@
 """Several CPU devices, and the threads that serve them."""
 
+import os
 import threading
 
 import pytest
@@ -137,3 +138,19 @@ def test_a_function_has_the_threads_that_were_set(backend, tf):
     met = six_waits([tf.constant(n) for n in range(6)])
 
     assert [bool(each) for each in met] == [True] * 6
+
+
+@pytest.mark.source(sources.api_page("tf.config.threading.set_intra_op_parallelism_threads"))
+def test_the_pool_within_an_op_has_the_size_that_was_set(backend, tf):
+    """Asking for more intra-op threads than there are cores starts that many."""
+    if not os.path.isdir("/proc/self/task"):
+        pytest.skip("a list of the process's threads")
+    wanted = 2 * os.cpu_count() + 24
+    tf.config.threading.set_inter_op_parallelism_threads(1)
+    tf.config.threading.set_intra_op_parallelism_threads(wanted)
+    before = len(os.listdir("/proc/self/task"))
+
+    backend.run(matmul)
+
+    started = len(os.listdir("/proc/self/task")) - before
+    assert backend.observe("value", started >= wanted), "too few threads were started"
