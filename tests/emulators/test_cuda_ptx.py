@@ -68,6 +68,7 @@ INSTRUCTIONS = {
     f"cvt.rn.f16.f32 %r, {f32(65520)};": 0x7C00,
     f"cvt.rz.f16.f32 %r, {f32(1e9)};": 0x7BFF,
     f"cvt.rn.f16.f32 %r, {f32(2**-24)};": 1,
+    f"cvt.rn.ftz.f16.f32 %r, {f32(2**-24)};": 1,
     f"cvt.rn.bf16x2.f32 %r, {f32(1)}, {f32(-2)};": 0x3F80C000,
     f"add.rp.f32 %r, {f32(1)}, {f32(1e-30)};": single(1) + 1,
     f"mul.f32 %r, {f32(2**-126)}, {f32(0.5)};": 0x400000,

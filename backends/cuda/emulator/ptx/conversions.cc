@@ -71,6 +71,9 @@ Handler BindConversion(Mnemonic& mnemonic, Instruction& in) {
       REAL(std::ceil(a)),
   };
   TakeRealModifiers(mnemonic, in);
+  // Here .ftz is about float32 alone, and must spare the small numbers of float16.
+  const auto is_half = [](Type type) { return type.kind == Type::kFloat && type.bits == 16; };
+  in.flush &= !is_half(in.type) && !is_half(in.source_type);
   in.real = kToWhole[mnemonic.TakeOneOf({"rni", "rzi", "rmi", "rpi"})];
   if (in.type.is_real()) {
     return in.source_type.is_real() ? RealFromReal : RealFromInteger;
