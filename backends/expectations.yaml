@@ -16,6 +16,7 @@ expectations:
     fails: {status: failed, message: "assert [<card 0: ...>, <card 2: ...>] == [<card 2:"}
 
   - test: placement/test_compiled.py::test_compiling_does_not_hide_an_impossible_scope
+    when: {packages: {tensorflow: "<2.23"}}
     vendor: TensorFlow
     reason: jit_compile drops the device scopes inside a function without looking at them.
     link: https://github.com/tensorflow/tensorflow/issues/124880
@@ -34,11 +35,14 @@ expectations:
     reason: An all-reduce over two GPUs that do not exist waits for ever, with no warning.
     fails: {status: timeout}
 
-  - test: several_devices/test_mirrored.py::test_a_loss_does_not_depend_on_the_number_of_replicas
+  - &uneven_batch
+    test: several_devices/test_mirrored.py::test_a_loss_does_not_depend_on_the_number_of_replicas
     when: {packages: {keras: ">=3"}}
     vendor: Keras
     reason: Keras 3 adds up the replicas' inputs to build a model, so an uneven first batch raises.
     fails: {status: failed, message: "Inputs to operation AddN ... must have the same size and shape"}
+
+  - {<<: *uneven_batch, when: {packages: {keras-nightly: ">=3"}}}
 
 undecided:
   - test: several_devices/test_cpus.py::test_the_pool_within_an_op_has_the_size_that_was_set
