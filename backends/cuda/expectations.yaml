@@ -50,6 +50,13 @@ expectations:
     reason: The thread that polls for finished work aborts the interpreter when a card is lost.
     fails: {status: crashed, message: "SIGABRT ... Unexpected Event status"}
 
+  - test: placement/test_compiled.py::test_a_compiled_function_runs_on_its_callers_card[card1]
+    when: {packages: {tensorflow: ">=2.23.0.dev0"}}
+    reason: >-
+      The function is compiled for the first card's capability. The second card's differs, so the
+      launch is refused with only a log line, and the caller gets an output that nothing wrote.
+    fails: {status: failed, message: "the value is ..., not [5, 7, 9]"}
+
 undecided:
   - test:
       - several_devices/test_mirrored.py::test_an_all_reduce_gives_each_replica_the_sum[default]
