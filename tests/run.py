@@ -65,7 +65,7 @@ def main():
     provide_chromium()
     provide_directx_headers()
     run(PYTHON, "-m", "tox", "-e", "dml,cuda,cpu")
-    run(PYTHON, "-m", "pytest", "tests", "-m", "not slow", "-n", "2", *sys.argv[1:])
+    run(PYTHON, "-m", "pytest", "tests", "-m", "not slow", "-n2", "--dist=worksteal", *sys.argv[1:])
 
 
 if __name__ == "__main__":
