@@ -7,14 +7,11 @@ import pytest
 from support.command_line import TFMATRIX
 
 SCRIPT = """
-    import sys
     import tensorflow as tf
 
     print([tf.config.experimental.get_device_details(it)["device_name"]
            for it in tf.config.list_physical_devices("GPU")])
     print(tf.matmul([[2.0]], [[3.0]]).numpy())
-    if "random" in sys.argv:
-        tf.random.normal([4]).numpy()
 """
 # Writes a line of the trace as a driver would, without the seconds that TensorFlow takes to start.
 UNCOMPUTED = """echo '{"event":"launch","name":"Sort","computed":false,"lacks":"sorting"}' """
@@ -36,11 +33,11 @@ def test_a_script_runs_on_the_machines_cards(shell, use):
 
 def test_a_kernel_that_was_not_computed_fails_a_script_that_succeeded(shell, use):
     """Its numbers are wrong, however well it ended."""
-    use("cuda")
-    shell.write("train.py", SCRIPT)
-    printed = shell.tfmatrix("exec", "-e", "cuda", "--", "python", "train.py", "random", status=1)
+    use("dml")
+    code = "import tensorflow as tf; x = tf.ones([1] * 4); tf.nn.conv2d(x, x, 1, 'SAME').numpy()"
+    printed = shell.tfmatrix("exec", "-e", "dml", "--", "python", "-c", code, status=1)
 
-    assert "Random" in printed.partition("these were not computed")[2]
+    assert "CONVOLUTION" in printed.partition("these were not computed")[2]
 
 
 @pytest.mark.parametrize(
