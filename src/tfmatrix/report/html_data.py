@@ -7,9 +7,12 @@ import json
 import re
 import zlib
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import suppress
 from dataclasses import dataclass, field
 from typing import Any, Iterator, Sequence
 from urllib.parse import urlencode
+
+import orjson
 
 from tfmatrix.report import wording
 from tfmatrix.results.compare import Comparison
@@ -165,6 +168,11 @@ def _cell(column: Column, name: str, test: Result | None) -> dict[str, Any]:
 
 
 def _as_json(data: Any) -> str:
+    # orjson is many times faster, but refuses broken text and huge numbers, and turns NaN to null.
+    with suppress(orjson.JSONEncodeError):
+        fast = orjson.dumps(data)
+        if b"null" not in fast:
+            return fast.decode()
     try:
         return json.dumps(data, allow_nan=False, check_circular=False, separators=(",", ":"))
     except ValueError:

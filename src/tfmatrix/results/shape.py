@@ -204,6 +204,8 @@ def _instance_of(kind: type) -> _Reader:
     # Most values are plain text, which needs no call to check.
     texts = {name for name, reader in readers.items() if reader is _reader("str")}
     unset = dataclasses.MISSING
+    # Nor do the many lists and objects that are empty, as they are by default.
+    empties = {f.name: f.default_factory for f in fields if f.default_factory in (list, dict)}
     required = [f.name for f in fields if f.default is unset and f.default_factory is unset]
 
     def read(value: Any) -> Any:
@@ -214,6 +216,8 @@ def _instance_of(kind: type) -> _Reader:
             for key, item in value.items():
                 if type(item) is str and key in texts:
                     values[key] = item
+                    continue
+                if type(item) is empties.get(key) and not item:
                     continue
                 name = key if key in readers else _known_key(key, value, tuple(readers))
                 # Many serialisers write null for an empty list or text.
