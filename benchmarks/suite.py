@@ -116,9 +116,25 @@ def isolation(folder: Path) -> None:
         )
 
 
+def differences(results: Path, env: str) -> list[str]:
+    """The cases whose status or observations are not those of the checkout's last run."""
+    earlier, later = (
+        {
+            test["id"]: (test["status"], test["observed"])
+            for test in json.loads((each / env / "run.json").read_text())["tests"]
+        }
+        for each in (RESULTS, results)
+    )
+    return sorted(name for name in earlier | later if earlier.get(name) != later.get(name))
+
+
 def workers(folder: Path) -> None:
     for env in ENVS:
-        one, two = (suite(env, folder, f"-n{count}")["duration"] for count in (1, 2))
+        seconds = []
+        for count in (1, 2):
+            seconds.append(suite(env, folder, f"-n{count}")["duration"])
+            print(f"{env}, -n{count}: differs in {differences(folder / 'results', env)}")
+        one, two = seconds
         print(f"{env}: {one:.0f} s with one worker and {two:.0f} s with two: {one / two:.2f} times")
 
 
@@ -152,6 +168,7 @@ def tox(folder: Path) -> None:
             time.sleep(2)
         seconds = time.monotonic() - started
         print(f"{name}: {seconds:.0f} s, at most {peak / 2**30:.1f} GiB, exit {process.returncode}")
+        print(f"{name}: differs in {[case for env in ENVS for case in differences(folder, env)]}")
 
 
 def command_line(_: Path) -> None:
