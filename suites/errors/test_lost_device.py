@@ -26,10 +26,10 @@ def test_losing_a_card_is_an_error_that_python_can_catch(backend, tf, fault):
     backend.observe("error", type(raised.value).__name__)
 
 
-def test_losing_a_hidden_card_does_no_harm(backend):
+def test_losing_a_hidden_card_does_no_harm(backend, mode):
     """A card that the variable hides may fail without the program noticing."""
     backend.set_visibility("1")
-    backend.run(matmul)
+    backend.run(matmul, mode=mode)
     backend.driver.inject("device-removed", backend.cards[0])
 
-    assert backend.card_that_runs(matmul) == backend.cards[1]
+    assert backend.card_that_runs(matmul, mode=mode) == backend.cards[1]

@@ -80,11 +80,11 @@ def test_a_cuda_driver_that_is_too_old_is_blamed(backend, tf, mode):
 @pytest.mark.needs(cards=1, emulator=True, feature="directml")
 @pytest.mark.about_having_none
 @pytest.mark.source(sources.directml_issue(51))
-def test_an_adapter_whose_driver_is_too_old_is_no_device(backend):
+def test_an_adapter_whose_driver_is_too_old_is_no_device(backend, mode):
     """An adapter whose driver lacks Direct3D 12 is not used, and work runs on the CPU."""
     backend.driver.inject("driver-too-old")
 
-    assert backend.card_that_runs(matmul) == HOST
+    assert backend.card_that_runs(matmul, mode=mode) == HOST
     assert "found 0 compatible adapters" in backend.log()
 
 

@@ -47,9 +47,9 @@ def test_devices_are_the_cards_in_the_drivers_order(backend, mode):
 
 @pytest.mark.machine("eight-identical")
 @pytest.mark.needs(cards=8)
-def test_identical_cards_are_separate_devices(backend):
+def test_identical_cards_are_separate_devices(backend, mode):
     """Eight cards of one name are eight devices, and each does its own work."""
-    assert backend.lineup() == backend.present(*backend.cards)
+    assert backend.lineup(mode) == backend.present(*backend.cards)
 
 
 @pytest.mark.source(sources.GPU_GUIDE)

@@ -61,20 +61,20 @@ def test_the_minimum_of_multiprocessors_can_be_lowered(backend, mode, monkeypatc
 
 @pytest.mark.needs(feature="cuda", cards=1)
 @pytest.mark.about_having_none
-def test_the_minimum_of_multiprocessors_can_shut_out_every_card(backend, monkeypatch):
+def test_the_minimum_of_multiprocessors_can_shut_out_every_card(backend, mode, monkeypatch):
     """With a minimum that no card meets, work runs on the CPU and the log says why."""
     monkeypatch.setenv("TF_MIN_GPU_MULTIPROCESSOR_COUNT", "999")
 
-    assert backend.card_that_runs(matmul) == HOST
+    assert backend.card_that_runs(matmul, mode=mode) == HOST
     assert f"with core count: {backend.cards[0].multiprocessors}" in backend.log()
 
 
 @pytest.mark.needs(feature="cuda")
 @pytest.mark.machine("faq")
 @pytest.mark.source("https://stackoverflow.com/questions/51729853")
-def test_another_vendors_card_is_no_cuda_device(backend):
+def test_another_vendors_card_is_no_cuda_device(backend, mode):
     """Beside an AMD card, the CUDA build uses the NVIDIA card alone."""
-    assert backend.lineup() == backend.cards[:1]
+    assert backend.lineup(mode) == backend.cards[:1]
 
 
 @pytest.mark.needs(or_host=True)
@@ -99,7 +99,7 @@ def test_an_adapter_that_cannot_compute_is_passed_over(backend, mode, machine):
 @pytest.mark.machine("software-adapter-only")
 @pytest.mark.about_having_none
 @pytest.mark.source(sources.plugin_issue(320))
-def test_a_software_adapter_is_no_device(backend):
+def test_a_software_adapter_is_no_device(backend, mode):
     """With only a software adapter, work runs on the CPU and the log says that none was found."""
-    assert backend.card_that_runs(matmul) == HOST
+    assert backend.card_that_runs(matmul, mode=mode) == HOST
     assert "found 0 compatible adapters" in backend.log()

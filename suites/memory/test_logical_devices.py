@@ -26,21 +26,21 @@ def test_one_card_can_be_two_devices(backend, eager_or_function):
 
 
 @pytest.mark.needs(cards=2)
-def test_splitting_one_card_keeps_the_other(backend):
+def test_splitting_one_card_keeps_the_other(backend, eager_or_function):
     """The devices of a split card come in its place, and the next card follows them."""
     first, second = backend.cards
     split(backend, 0, 128, 128)
 
-    assert backend.lineup() == [first, first, second]
+    assert backend.lineup(eager_or_function) == [first, first, second]
 
 
 @pytest.mark.needs(cards=2)
-def test_the_one_visible_card_can_be_split(backend, tf):
+def test_the_one_visible_card_can_be_split(backend, eager_or_function, tf):
     """With only the second card chosen, both logical devices are on it."""
     tf.config.experimental.set_visible_devices(backend.physical_devices()[1], backend.device_type)
     split(backend, 1, 128, 128)
 
-    assert backend.lineup() == backend.cards[1:] * 2
+    assert backend.lineup(eager_or_function) == backend.cards[1:] * 2
 
 
 @pytest.mark.needs(gauge=True)

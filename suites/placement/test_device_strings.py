@@ -13,7 +13,6 @@ pytestmark = pytest.mark.source(sources.api_page("tf.DeviceSpec"))
     ["{}:1", "/{}:1", "/device:{}:1", "/job:localhost/replica:0/task:0/device:{}:1"],
     ids=["bare", "short", "device", "full"],
 )
-@pytest.mark.parametrize("mode", ["eager", "session"])
 @pytest.mark.source(sources.GPU_GUIDE)
 def test_each_spelling_names_the_same_card(backend, mode, spelling):
     """The short and long names of a device mean the same card."""
@@ -30,20 +29,20 @@ def test_lower_case_names_the_same_card(backend, mode):
 
 @pytest.mark.needs(cards=1, or_host=True)
 @pytest.mark.parametrize("spelling", ["/{}:*", "/{}"], ids=["star", "no-index"])
-def test_a_type_alone_means_its_first_device(backend, spelling):
+def test_a_type_alone_means_its_first_device(backend, mode, spelling):
     """A scope that gives a type and no index gets the first device of that type."""
     scopes = ["/CPU:0", spelling.format(backend.device_type)]
 
-    assert backend.card_that_runs(matmul, on=scopes) == backend.cards[0]
+    assert backend.card_that_runs(matmul, on=scopes, mode=mode) == backend.cards[0]
 
 
 @pytest.mark.needs(cards=2)
 @pytest.mark.source(sources.api_page("tf.config.list_logical_devices"))
-def test_a_logical_devices_name_is_a_scope(backend):
+def test_a_logical_devices_name_is_a_scope(backend, mode):
     """The name of a listed logical device puts work on its card."""
     name = backend.logical_devices()[1].name
 
-    assert backend.card_that_runs(matmul, on=name, soft=False) == backend.cards[1]
+    assert backend.card_that_runs(matmul, on=name, soft=False, mode=mode) == backend.cards[1]
 
 
 @pytest.mark.parametrize(
@@ -64,12 +63,12 @@ def test_a_negative_index_is_refused(backend, tf, mode):
 
 
 @pytest.mark.source(sources.DIRECTML_FAQ, sources.directml_issue(16))
-def test_another_builds_device_type_is_refused(backend):
+def test_another_builds_device_type_is_refused(backend, mode):
     """/DML:0, from the DirectML FAQ, is refused by name wherever the device type is another."""
     foreign = backend.answer("/DML:0")
 
     with backend.raises(ValueError, "Unknown attribute", foreign.strip("/:0")):
-        backend.run(matmul, on=foreign)
+        backend.run(matmul, on=foreign, mode=mode)
 
 
 @pytest.mark.source(sources.issue(124880))

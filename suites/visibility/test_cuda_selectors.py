@@ -18,20 +18,20 @@ def test_uuids_order_the_cards(backend, mode):
 
 
 @pytest.mark.needs(cards=2, emulator=True)
-def test_the_start_of_a_uuid_is_enough(backend):
+def test_the_start_of_a_uuid_is_enough(backend, mode):
     """A UUID may be cut short, as long as it names one card."""
     backend.set_visibility(backend.cards[1].uuid[:12])
 
-    assert backend.lineup() == backend.cards[1:]
+    assert backend.lineup(mode) == backend.cards[1:]
 
 
 @pytest.mark.needs(cards=2)
-def test_an_unknown_uuid_ends_the_list(backend):
+def test_an_unknown_uuid_ends_the_list(backend, mode):
     """The cards before a UUID that no card has are visible, and those after it are not."""
     first, second = backend.cards
     backend.set_visibility(f"{second.uuid},GPU-00000000-0000-0000-0000-000000000000,{first.uuid}")
 
-    assert backend.lineup() == [second]
+    assert backend.lineup(mode) == [second]
 
 
 @pytest.mark.machine("fast-card-in-a-later-slot")
@@ -45,18 +45,18 @@ def test_bus_order_agrees_with_nvidia_smi(backend, mode, monkeypatch):
 
 @pytest.mark.machine("fast-card-in-a-later-slot")
 @pytest.mark.source(sources.issue(32881))
-def test_the_fastest_card_is_first_by_default(backend):
+def test_the_fastest_card_is_first_by_default(backend, mode):
     """Without CUDA_DEVICE_ORDER, index 0 is the fastest card, whichever slot it is in."""
     backend.set_visibility("0")
 
-    assert backend.lineup() == [max(backend.cards, key=lambda card: card.multiprocessors)]
+    assert backend.lineup(mode) == [max(backend.cards, key=lambda card: card.multiprocessors)]
 
 
 @pytest.mark.machine("fast-card-in-a-later-slot")
 @pytest.mark.source(sources.issue(32881))
-def test_indices_count_in_the_chosen_order(backend, monkeypatch):
+def test_indices_count_in_the_chosen_order(backend, mode, monkeypatch):
     """An index in the variable counts in the order that CUDA_DEVICE_ORDER sets."""
     monkeypatch.setenv("CUDA_DEVICE_ORDER", "PCI_BUS_ID")
     backend.set_visibility("0")
 
-    assert backend.lineup() == [min(backend.cards, key=lambda card: card.bus_id)]
+    assert backend.lineup(mode) == [min(backend.cards, key=lambda card: card.bus_id)]

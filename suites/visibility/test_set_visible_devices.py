@@ -42,13 +42,15 @@ def test_the_physical_list_keeps_every_card(backend):
     assert len(backend.physical_devices()) == 3
 
 
-def test_the_order_that_is_reported_is_the_order_that_is_applied(backend, tf):
+def test_the_order_that_is_reported_is_the_order_that_is_applied(backend, eager_or_function, tf):
     """Device n is the nth of get_visible_devices."""
     show(backend, 2, 0)
     physical = backend.physical_devices()
     reported = tf.config.experimental.get_visible_devices(backend.device_type)
 
-    assert backend.lineup() == [backend.cards[physical.index(device)] for device in reported]
+    assert backend.lineup(eager_or_function) == [
+        backend.cards[physical.index(device)] for device in reported
+    ]
 
 
 def test_the_choice_counts_among_the_cards_that_the_variable_leaves(backend, eager_or_function):

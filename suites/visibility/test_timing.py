@@ -28,9 +28,9 @@ def test_the_variable_can_be_set_after_import(backend):
 
 
 @pytest.mark.source(sources.CUDA_GUIDE)
-def test_the_variable_is_not_read_again(backend):
+def test_the_variable_is_not_read_again(backend, mode):
     """Once devices have been listed, a new value changes nothing."""
     backend.physical_devices()
     backend.set_visibility("1")
 
-    assert backend.lineup() == backend.present(*backend.cards)
+    assert backend.lineup(mode) == backend.present(*backend.cards)

@@ -38,31 +38,31 @@ def test_the_one_visible_card_becomes_the_default(backend, mode):
 
 @pytest.mark.needs(cards=3)
 @pytest.mark.parametrize("order", ["".join(each) for each in permutations("012")])
-def test_three_cards_come_in_any_order(backend, order):
+def test_three_cards_come_in_any_order(backend, mode, order):
     """Each of the six orders of three cards is obeyed."""
     backend.set_visibility(",".join(order))
 
-    assert backend.lineup() == cards_at(backend, map(int, order))
+    assert backend.lineup(mode) == cards_at(backend, map(int, order))
 
 
 @pytest.mark.needs(cards=3)
 @pytest.mark.parametrize("listed", ["0", "2", "0,2", "2,1"])
-def test_only_the_listed_cards_are_visible(backend, listed):
+def test_only_the_listed_cards_are_visible(backend, mode, listed):
     """Cards that the variable leaves out are no devices."""
     backend.set_visibility(listed)
 
-    assert backend.lineup() == cards_at(backend, map(int, listed.split(",")))
+    assert backend.lineup(mode) == cards_at(backend, map(int, listed.split(",")))
 
 
 @pytest.mark.needs(cards=8)
 @pytest.mark.source(sources.issue(50300), sources.issue(21358), sources.issue(2653))
-def test_visible_cards_are_numbered_from_zero(backend):
+def test_visible_cards_are_numbered_from_zero(backend, mode):
     """Cards 5 and 6 become devices 0 and 1."""
     backend.set_visibility("5,6")
     names = [short_name(device.name) for device in backend.physical_devices()]
 
-    assert backend.lineup() == cards_at(backend, [5, 6])
-    assert names == [backend.placed_as(index) for index in range(len(backend.lineup()))]
+    assert backend.lineup(mode) == cards_at(backend, [5, 6])
+    assert names == [backend.placed_as(index) for index in range(len(backend.lineup(mode)))]
 
 
 @pytest.mark.needs(or_host=False, emulator=True)
@@ -95,44 +95,44 @@ def test_minus_one_hides_every_card(backend, mode):
         pytest.param("abc", [], id="word-alone", marks=LEAVES_NONE),
     ],
 )
-def test_an_invalid_entry_ends_the_list(backend, listed, kept):
+def test_an_invalid_entry_ends_the_list(backend, mode, listed, kept):
     """The entries before an invalid one count, and those after it do not. Nothing is raised."""
     backend.set_visibility(listed)
 
-    assert backend.lineup() == cards_at(backend, kept)
+    assert backend.lineup(mode) == cards_at(backend, kept)
 
 
 @pytest.mark.parametrize("listed", [" 1,0", "1, 0", "01,00"], ids=["before", "between", "zeros"])
-def test_spaces_and_leading_zeros_are_read_past(backend, listed):
+def test_spaces_and_leading_zeros_are_read_past(backend, mode, listed):
     """A space before an index, or a zero, does not change which card it means."""
     backend.set_visibility(listed)
 
-    assert backend.lineup() == cards_at(backend, [1, 0])
+    assert backend.lineup(mode) == cards_at(backend, [1, 0])
 
 
 @LEAVES_NONE
-def test_a_card_listed_twice_is_not_two_devices(backend):
+def test_a_card_listed_twice_is_not_two_devices(backend, mode):
     """A repeated index never makes two devices of one card, which would compete for its memory."""
     backend.set_visibility("0,0")
 
-    assert backend.lineup() in ([], cards_at(backend, [0]))
+    assert backend.lineup(mode) in ([], cards_at(backend, [0]))
 
 
 @LEAVES_NONE
 @pytest.mark.source(sources.issue(16284))
-def test_an_empty_value_hides_every_card(backend):
+def test_an_empty_value_hides_every_card(backend, mode):
     """An empty variable lists no card, unless the backend reads it as unset."""
     backend.set_visibility("")
 
-    assert backend.lineup() == cards_at(backend, backend.answer([]))
+    assert backend.lineup(mode) == cards_at(backend, backend.answer([]))
 
 
-def test_another_backends_variable_has_no_effect(backend, monkeypatch):
+def test_another_backends_variable_has_no_effect(backend, mode, monkeypatch):
     """Only the backend's own variable hides cards."""
     for name in backend.foreign_visibility_variables():
         monkeypatch.setenv(name, "-1")
 
-    assert backend.lineup() == backend.present(*backend.cards)
+    assert backend.lineup(mode) == backend.present(*backend.cards)
 
 
 @pytest.mark.needs(feature="device-details", or_host=False)

@@ -41,7 +41,10 @@ FAULTS = [
         "cuda",
         Patch("model/visibility.cc", "if (order != nullptr", "if (!PLANTED && order != nullptr"),
         beneath=True,
-        red={cases.SELECTORS + "indices_count_in_the_chosen_order": "[<card 0: ...>] == [<card 1:"},
-        green=[cases.SELECTORS + "the_fastest_card_is_first_by_default"],
+        red={
+            cases.SELECTORS
+            + "indices_count_in_the_chosen_order[eager]": "[<card 0: ...>] == [<card 1:"
+        },
+        green=[cases.SELECTORS + "the_fastest_card_is_first_by_default[eager]"],
     ),
 ]

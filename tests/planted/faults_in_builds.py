@@ -7,7 +7,7 @@ PLUGIN = "tensorflow-plugins/libtfdml_plugin.so"
 CONTEXT = "eager/context.py"
 NOT_RAISED = "no InvalidArgumentError was raised"
 DETAILS = cases.LISTING + "details_name_the_card"
-REPORTED_ORDER = cases.CHOSEN + "the_order_that_is_reported_is_the_order_that_is_applied"
+REPORTED_ORDER = cases.CHOSEN + "the_order_that_is_reported_is_the_order_that_is_applied[eager]"
 
 
 def edit(file, old, new):
@@ -30,7 +30,8 @@ FAULTS = [
         "dml",
         Patch(PLUGIN, "DML_VISIBLE_DEVICES\0", "DML_IGNORED_DEVICES\0"),
         red={
-            cases.VARIABLE + "only_the_listed_cards_are_visible[2]": "[<card 0: ... == [<card 2:",
+            cases.VARIABLE
+            + "only_the_listed_cards_are_visible[eager-2]": "[<card 0: ... == [<card 2:",
             cases.VARIABLE + "minus_one_hides_every_card[session]": "<card 0: ...> == <host>",
         },
         green=[cases.SESSION + "the_list_picks_and_orders_the_cards[1]"],
@@ -46,9 +47,10 @@ FAULTS = [
         ),
         red={
             cases.VARIABLE + "listing_cards_in_reverse_swaps_them[eager]": "0: ...> == <card 1:",
-            cases.VARIABLE + "three_cards_come_in_any_order[201]": "[<card 0: ... == [<card 2:",
+            cases.VARIABLE
+            + "three_cards_come_in_any_order[eager-201]": "[<card 0: ... == [<card 2:",
         },
-        green=[cases.VARIABLE + "only_the_listed_cards_are_visible[0,2]"],
+        green=[cases.VARIABLE + "only_the_listed_cards_are_visible[eager-0,2]"],
     ),
     Fault(
         "order-of-a-sessions-list-ignored",
