@@ -11,7 +11,7 @@ from tfmatrix.emulation.machine import MIB
 from tfmatrix.emulation.trace import bytes_in_use, gaps
 
 PRODUCT = 11.0
-LOSSES = [("device-removed", "0x887a0005"), ("device-hung", "0x887a0006")]
+REASONS = {"device-removed": "0x887a0005", "device-hung": "0x887a0006"}
 
 
 def cards_that_multiplied(outcome):
@@ -118,18 +118,26 @@ def test_memory_can_be_out_from_the_start(dml_build):
     assert {e.granted for e in outcome.events("alloc") if e.memory == "device"} == {False}
 
 
-@pytest.mark.parametrize(("kind", "code"), LOSSES)
-@pytest.mark.parametrize("mid_run", [False, True])
-def test_a_lost_card_does_no_more_work(dml_build, kind, code, mid_run):
-    """The build is given the reason, on which both abort."""
-    if mid_run:
-        outcome = dml_build.run("work_inject_then", f"fault\tkind={kind}", "keep_multiplying", 1)
-    else:
-        outcome = dml_build.run("keep_multiplying", 1, on=machine(faults=[{"kind": kind}]))
+@pytest.mark.parametrize("kind", REASONS)
+def test_a_card_lost_in_mid_run_does_no_more_work(dml_build, kind):
+    """The build has its heaps by then, so it learns of the loss by asking for the reason."""
+    outcome = dml_build.run("work_inject_then", f"fault\tkind={kind}", "keep_multiplying", 1)
 
     assert outcome.status == -signal.SIGABRT
-    assert code in outcome.log
-    assert cards_that_multiplied(outcome) == ([0, 1] if mid_run else [])
+    assert REASONS[kind] in outcome.log
+    assert cards_that_multiplied(outcome) == [0, 1]
+    assert [(event.card, event.name) for event in outcome.events("fault")] == [(1, kind)]
+
+
+@pytest.mark.parametrize("kind", REASONS)
+def test_a_card_lost_from_the_start_does_no_work(dml_build, kind):
+    """One thread asks for the reason while another asks for a heap, and either may abort first."""
+    outcome = dml_build.run("keep_multiplying", 1, on=machine(faults=[{"kind": kind}]))
+
+    assert outcome.status == -signal.SIGABRT
+    # Direct3D refuses a heap with "removed", whatever the reason.
+    assert REASONS[kind] in outcome.log or REASONS["device-removed"] in outcome.log
+    assert cards_that_multiplied(outcome) == []
     assert [(event.card, event.name) for event in outcome.events("fault")] == [(1, kind)]
 
 

@@ -3,6 +3,7 @@
 import ctypes
 import os
 import resource
+import time
 from pathlib import Path
 
 import numpy as np
@@ -76,9 +77,14 @@ def work_inject_then(line, job, *arguments):
 
 
 def keep_multiplying(index):
-    """A build notices a lost card on another thread, some operations late."""
+    """A build notices a lost card on another thread, some operations late.
+
+    No product is read: from a lost card, the plugin may copy it into memory that it has freed.
+    """
     for _ in range(5000):
-        multiply(index)
+        with on(index):
+            tf.matmul([[1.0, 2.0]], [[3.0], [4.0]])
+        time.sleep(0.01)
 
 
 def loaded_libraries():
