@@ -2,6 +2,7 @@
 
 import os
 import signal
+import subprocess
 from pathlib import Path
 
 import pytest
@@ -55,35 +56,41 @@ def test_a_run_that_is_cut_short(tmp_path, env_python, cut, workers):
     assert list(tmp_path.glob("temporary/tfmatrix*")) == []
 
 
-def test_a_disk_that_fills_stops_the_run(tmp_path, env_python):
+# The disk lasts as long as its namespace, so what is on it is copied out at the end.
+ON_A_SMALL_DISK = """
+    mkdir disk && mount -t tmpfs -o size=16m small disk && mkdir disk/temporary || exit
+    TMPDIR=$PWD/disk/temporary "$@" --results=disk/results
+    status=$?
+    cp -r disk/* . && exit $status
+"""
+IN_A_NAMESPACE = ["unshare", "--map-root-user", "--mount"]
+
+
+@pytest.mark.parametrize("workers", [0, 1])
+def test_a_disk_that_fills_stops_the_run(tmp_path, env_python, workers):
     """A full disk may have cut a trace short, so the rule in hand is an error and not a pass."""
+    if subprocess.run([*IN_A_NAMESPACE, "true"]).returncode:
+        pytest.skip("needs a mount namespace, for a small disk")
     rules = """
         def test_first():
             pass
 
         def test_as_the_disk_fills():
-            Path("full").touch()
+            subprocess.run("cat /dev/zero > disk/.filler", shell=True)
 
         def test_last():
             pass
     """
     project = Project(tmp_path, env_python("dml1"), rules)
-    # Mounting a small disk needs root, so the worker is told that its disk is full.
-    project.write(
-        "rules/conftest.py",
-        """
-        import os, shutil
-        real = shutil.disk_usage
-        full = lambda path: real(path)._replace(free=0)
-        shutil.disk_usage = lambda path: (full if os.path.exists("full") else real)(path)
-        """,
-    )
+    command = project.command("-n", workers)
 
-    project.pytest(status=1)
+    printed = project.run(*IN_A_NAMESPACE, "sh", "-c", ON_A_SMALL_DISK, "sh", *command, status=1)
 
     assert project.statuses() == {"first": "passed", "as_the_disk_fills": "error"}
     assert not project.latest["complete"]
-    assert "is full" in project.printed
+    assert "is full" in printed
+    assert sorted(os.listdir(project.folder / "results/dml1")) == ["junit.xml", "run.json"]
+    assert list(project.folder.glob("temporary/tfmatrix*")) == []
 
 
 def test_a_record_that_cannot_be_written_spares_the_earlier_one(tmp_path, env_python):
