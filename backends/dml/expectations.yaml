@@ -25,9 +25,11 @@ expectations:
     fails: {status: failed, message: "AlreadyExistsError ... is being mapped to multiple"}
 
   - test: errors/test_lost_device.py::test_losing_a_card_is_an_error_that_python_can_catch
-    reason: A lost adapter aborts the interpreter, and no exception reaches Python.
+    reason: A lost adapter aborts the interpreter from another thread. Until then, ops return stale numbers.
     link: https://github.com/microsoft/DirectML/issues/141
-    fails: {status: crashed, message: "SIGABRT ... HRESULT failed with 0x887a000"}
+    fails:
+      - &aborts {status: crashed, message: "SIGABRT ... HRESULT failed with 0x887a000"}
+      - &stale {status: failed, message: "the value is ... not"}
 
   - test: memory/test_exhaustion.py::test_a_card_that_another_process_has_filled_is_an_error
     vendor: TensorFlow
@@ -41,6 +43,18 @@ expectations:
     reason: The plugin lists its adapters while TensorFlow is imported.
     link: https://github.com/microsoft/tensorflow-directml-plugin/issues/258
     answer: [0, 1]
+
+  - test: errors/test_lost_device.py::test_losing_a_card_is_an_error_that_python_can_catch
+    when: *plugin
+    reason: >-
+      A lost adapter aborts the interpreter from another thread. Until then, ops return stale numbers,
+      and the plugin may copy a result into memory that its caller has freed.
+    link: https://github.com/microsoft/DirectML/issues/141
+    fails:
+      - *aborts
+      - *stale
+      - {status: crashed, message: "SIGABRT ... malloc(): unaligned"}
+      - {status: crashed, message: SIGSEGV}
 
   - test:
       - memory/test_reservation.py::test_the_variable_switches_growth_off

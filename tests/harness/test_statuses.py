@@ -294,6 +294,10 @@ def test_a_known_issue_carries_its_entry(run):
     assert known["link"] == "https://example.com/1"
 
 
+def test_a_racy_issue_says_which_outcome_it_took(run):
+    assert (run.results["known_to_be_racy"]["outcome"], run.results["known"]["outcome"]) == (2, 0)
+
+
 def test_an_undecided_rule_must_be_listed(run):
     (problem,) = run.latest["problems"]
 

@@ -257,7 +257,7 @@ def test_a_broken_run_heads_the_page(show):
     """Even one with no results at all."""
     page = show(record(result()), record(complete=False, problems=["no wheel"]))
     expect(page.locator("#verdict")).to_contain_text("FAILED broken or incomplete")
-    expect(page.locator(".fault pre")).to_contain_text(["never began", "no wheel"])
+    expect(page.locator(".fault pre")).to_contain_text(["before any result", "no wheel"])
 
 
 @pytest.mark.parametrize("is_diff", [False, True])

@@ -82,6 +82,18 @@ def test_another_observation_under_one_status_is_shown(changes, name, old, new):
     assert changes(*runs) == (0, [("changed-observation", CASE)])
 
 
+@pytest.mark.parametrize(
+    ("outcome", "reason", "changed"),
+    [(2, "Racy.", False), (1, "Racy.", True), (0, "Racy.", True), (2, "Another issue.", True)],
+)
+def test_another_outcome_of_a_racy_issue_is_no_change(changes, outcome, reason, changed):
+    """The same outcome in other words is one."""
+    old = result("known", message="aborted", reason="Racy.", outcome=1)
+    new = result("known", message="stale numbers", reason=reason, outcome=outcome)
+
+    assert changes(record(old), record(new)) == (0, [("changed-failure", CASE)] * changed)
+
+
 def test_two_runs_of_one_build_differ_in_nothing(tmp_path):
     """Addresses, times, paths, attribute order, logs and the order of tests are not changes."""
     texts = [
@@ -155,7 +167,7 @@ def test_a_rebuilt_wheel_is_told_by_its_files(tmp_path):
     ("broken", "cause"),
     [
         (record(result(), complete=False, problems=["interrupted"]), "the run is incomplete"),
-        (record(complete=False), "the run never began"),
+        (record(complete=False), "the run ended before any result"),
         (record(), "the run has no results"),
         (
             record(*(result("error", t.id, message="no libcuda") for t in STEADY)),

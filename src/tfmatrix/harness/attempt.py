@@ -27,7 +27,10 @@ from tfmatrix.results.record import (
 
 KEPT_LOG_BYTES = 32 << 10
 _MESSAGE_CHARACTERS = 4000
-_FATAL_LINE = re.compile(r"^(?:\S+ \S+: F |F\d{4} |terminate called|  what\(\)).*", re.MULTILINE)
+# The last words of TensorFlow, abseil, the C++ runtime and glibc's allocator.
+_FATAL_LINE = re.compile(
+    r"^(?:\S+ \S+: F |F\d{4} |terminate called|  what\(\)|(?:malloc|free)\(\): ).*", re.MULTILINE
+)
 
 
 def read_attempt(job: Job, ending: Ending) -> Result:

@@ -127,7 +127,7 @@ def differences_between(old: Result, new: Result) -> list[Difference]:
     if old.status not in HELD or new.status not in HELD:
         # A known issue's reason is our wording, not the build's.
         before, after = (why(test) if why(test) != test.reason else "" for test in (old, new))
-        if before and after:
+        if before and after and not _is_one_race(old, new):
             pairs.append(("message", before, after))
     if old.answer != new.answer:
         answers = [ABSENT if test.answer is None else test.answer for test in (old, new)]
@@ -141,6 +141,12 @@ def differences_between(old: Result, new: Result) -> list[Difference]:
         if before != after
     ]
     return [difference for difference in found if difference.old != difference.new]
+
+
+def _is_one_race(old: Result, new: Result) -> bool:
+    """Chance picks among a racy issue's outcomes, so two runs of one build may differ in them."""
+    listed = old.outcome and new.outcome and old.reason == new.reason
+    return bool(listed) and old.outcome != new.outcome
 
 
 def _steady(value: Any) -> Any:

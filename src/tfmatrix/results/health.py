@@ -13,7 +13,9 @@ def run_faults(record: Record) -> list[str]:
     """Why the run cannot be called clean, whatever the statuses of its results."""
     faults = list(record.problems)
     if not record.complete:
-        faults.insert(0, "the run is incomplete" if record.tests else "the run never began")
+        faults.insert(
+            0, "the run is incomplete" if record.tests else "the run ended before any result"
+        )
     elif not record.tests:
         faults.insert(0, "the run has no results")
     return faults

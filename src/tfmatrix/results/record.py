@@ -65,6 +65,8 @@ class Result:
     answer: Any = None
     # Whose known issue it is, where that is not the backend's vendor.
     vendor: str = ""
+    # For a racy known issue: which of its outcomes this was, from 1.
+    outcome: int = 0
     # For not-run: the capability that this machine lacks.
     lacks: str = ""
     # Limits of the evidence, such as a visibility variable parsed by our model of the driver.

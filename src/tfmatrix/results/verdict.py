@@ -20,11 +20,14 @@ def judge(attempt: Result, expected: Expected) -> Result:
         entry = expected.undecided
     elif expected.issue and attempt.status in (PASSED, *BROKEN):
         entry = expected.issue
-        if any(
-            way["status"] == attempt.status and says(attempt.message, way.get("message", ""))
-            for way in entry["fails"]
-        ):
+        matching = [
+            number
+            for number, way in enumerate(entry["fails"], start=1)
+            if way["status"] == attempt.status and says(attempt.message, way.get("message", ""))
+        ]
+        if matching:
             result.status = KNOWN
+            result.outcome = matching[0] if entry["fails"][1:] else 0
         elif attempt.status == PASSED:
             result.status = FIXED
             result.message = "the known issue no longer occurs; update its expectation"
