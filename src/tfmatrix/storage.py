@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import hashlib
 import os
 import sys
 import time
@@ -16,6 +17,7 @@ _BUNDLED = PACKAGE / "bundled"
 # Holds matrix.yaml, suites/ and backends/: inside the package when installed, else the checkout.
 BUILT_IN = _BUNDLED if _BUNDLED.is_dir() else PACKAGE.parent.parent
 _LOCK_POLL_SECONDS = 0.1
+_CHUNK_BYTES = 1 << 20
 
 
 def cache_folder(*parts: str) -> Path:
@@ -42,6 +44,14 @@ def write_whole(path: Path, text: str, encoding: str = "utf-8") -> None:
     finally:
         with suppress(OSError):
             partial.unlink()
+
+
+def file_hash(path: Path | str) -> str:
+    digest = hashlib.sha256()
+    with open(path, "rb") as file:
+        for chunk in iter(lambda: file.read(_CHUNK_BYTES), b""):
+            digest.update(chunk)
+    return digest.hexdigest()
 
 
 @contextmanager

@@ -21,8 +21,7 @@ def vendor(tmp_path, monkeypatch):
     known, shared = tmp_path / "known.yaml", tmp_path / "site-packages/expectations.yaml"
     shared.parent.mkdir()
     known.write_text("schema: 1\n")
-    for module in ("matrix.expectations", "results.updating_files"):
-        monkeypatch.setattr(f"tfmatrix.{module}.SHARED_EXPECTATIONS", shared)
+    monkeypatch.setattr("tfmatrix.matrix.expectations.SHARED_EXPECTATIONS", shared)
     monkeypatch.setattr("tfmatrix.backends.Backend.expectation_files", lambda _: [])
     # Parsing our matrix anew for each command would take most of these tests' time.
     monkeypatch.setattr(

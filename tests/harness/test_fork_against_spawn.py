@@ -8,12 +8,19 @@ SAMPLE = [
     "memory/test_reservation.py::test_the_variable_switches_growth_off[eager]",
     "errors/test_strict_placement.py::test_a_missing_device_is_named[session]",
 ]
-COMPARED = ("status", "evidence", "observed", "message", "cards")
+
+
+def comparable(test):
+    # Chance picks the way in which a racy known issue fails.
+    message = "" if test["outcome"] else test["message"]
+    return [message, *(test[key] for key in ("status", "evidence", "observed", "cards"))]
 
 
 def under(isolation, project, env, paths):
-    project.pytest(f"--env={env}", f"--isolation={isolation}", paths=paths)
-    return {test["id"]: [test[key] for key in COMPARED] for test in project.latest["tests"]}
+    project.pytest(
+        f"--env={env}", f"--isolation={isolation}", "-n2" if paths == [] else "-n0", paths=paths
+    )
+    return {test["id"]: comparable(test) for test in project.latest["tests"]}
 
 
 @pytest.mark.parametrize("env", ["cpu", "cuda", "dml", "dml1"])

@@ -8,7 +8,7 @@ from tfmatrix.backends import load_backends
 from tfmatrix.emulation.machine import Card
 from tfmatrix.harness.job import Undecidable
 from tfmatrix.harness.visibility import for_real_cards
-from tfmatrix.harness.workers import worker_count
+from tfmatrix.harness.worker_count import worker_count
 from tfmatrix.results.audit import stale_entries
 from tfmatrix.results.expectations import Expectations, says, selects
 from tfmatrix.results.record import Record, Result, Rule

@@ -2,7 +2,7 @@ import shutil
 from functools import cache
 
 import pytest
-from planted.planting import Clone
+from support.clones import Clone
 from support.command_line import Shell
 
 

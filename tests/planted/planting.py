@@ -58,34 +58,18 @@ class Fault:
         return [*self.red, *self.green]
 
 
-class Clone:
-    """An environment made of links to another's files."""
-
-    def __init__(self, python, folder):
-        left_out = shutil.ignore_patterns("include")
-        shutil.copytree(python.parents[1], folder, True, left_out, copy_function=_link)
-        self.python = folder / "bin" / "python"
-        (self._packages,) = folder.glob("lib/*/site-packages")
-
-    @contextmanager
-    def patched(self, patch):
-        path = self._packages / patch.file
-        original = path.with_name(f"{path.name}.original")
-        os.link(path, original, follow_symlinks=False)
-        try:
-            patch.apply(self._packages)
-            yield self.python
-        finally:
-            path.unlink()
-            original.rename(path)
-
-
-def _link(source, target):
+@contextmanager
+def patched(clone, patch):
+    """The clone's interpreter, for as long as its build has the patch."""
+    path = clone.site / patch.file
+    original = path.with_name(f"{path.name}.original")
+    os.link(path, original)
     try:
-        os.link(source, target)
-    except OSError:
-        # Hard links do not cross file systems.
-        os.symlink(source, target)
+        patch.apply(clone.site)
+        yield clone.python
+    finally:
+        path.unlink()
+        original.rename(path)
 
 
 def use_patched_emulator(shell, fault, faults):

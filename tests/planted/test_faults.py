@@ -2,7 +2,7 @@
 
 import pytest
 from planted import faults_beneath, faults_in_builds
-from planted.planting import Patch, use_patched_emulator
+from planted.planting import Patch, patched, use_patched_emulator
 from planted.running import run_cases
 
 from tfmatrix.results.expectations import says
@@ -36,7 +36,7 @@ def test_a_fault_turns_the_right_rules_red(shell, clone, fault):
         use_patched_emulator(shell, fault, FAULTS)
         results = run_cases(shell, build.python, fault.env, *fault.cases, status=1)
     else:
-        with build.patched(fault.patch) as python:
+        with patched(build, fault.patch) as python:
             results = run_cases(shell, python, fault.env, *fault.cases, status=1)
 
     red = dict.fromkeys(fault.red, fault.status)

@@ -6,8 +6,9 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from tfmatrix.results.compare_words import ADDED, REMOVED, word_diff
-from tfmatrix.results.normalise import private, stable
+from tfmatrix.results.comparison.words import ADDED, REMOVED, word_diff
+from tfmatrix.results.normalise import stable
+from tfmatrix.results.privacy import private
 
 OOM = "OOM on GPU:0\n\t [[node MatMul]]\nHint: look.\n"
 OOM_IN_TRANSFER = OOM + "\n\t [[MatMul/_{}]]\nHint: look.\n"

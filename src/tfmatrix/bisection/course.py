@@ -10,8 +10,8 @@ from tfmatrix.bisection.search import first_change
 from tfmatrix.bisection.trials import Trials
 from tfmatrix.errors import UserError
 from tfmatrix.report.text import counted, evidence_counts, inert, one_line
-from tfmatrix.results.compare_results import as_text
-from tfmatrix.results.compare_setup import other_packages
+from tfmatrix.results.comparison.cases import as_text
+from tfmatrix.results.comparison.set_up import other_packages
 from tfmatrix.storage import progress
 
 _WIDEST_VALUE = 600

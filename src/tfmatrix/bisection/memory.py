@@ -20,10 +20,9 @@ from tfmatrix.matrix.reading import Matrix
 from tfmatrix.matrix.requirements import wheel_path
 from tfmatrix.results.reading import read_record
 from tfmatrix.results.record import BROKEN, HARDWARE, NOT_APPLICABLE, PASSED, Record
-from tfmatrix.storage import BUILT_IN, PACKAGE, cache_folder, write_whole
+from tfmatrix.storage import BUILT_IN, PACKAGE, cache_folder, file_hash, write_whole
 
 _SOURCES = (".py", ".yaml", ".cc", ".c", ".h")
-_CHUNK_BYTES = 1 << 20
 
 
 class Memory:
@@ -37,7 +36,7 @@ class Memory:
         index = matrix.indexes.get(row.name)
         self._setting = [
             __version__,
-            _hash([*sorted(sources), *matrix.expectation_files]),
+            _hashes([*sorted(sources), *matrix.expectation_files]),
             matrix.machine_entries,
             index and index.url,
             backend.driver_present(),
@@ -46,7 +45,7 @@ class Memory:
 
     def place(self, row: Row, arguments: Sequence[str]) -> Path:
         # A wheel is known by its content, since a rebuilt one keeps its name.
-        wheels = _hash(filter(None, map(wheel_path, row.packages)))
+        wheels = _hashes(filter(None, map(wheel_path, row.packages)))
         key = json.dumps([self._setting, asdict(row), wheels, arguments]).encode()
         return cache_folder("bisect") / f"{hashlib.sha256(key).hexdigest()[:16]}.json"
 
@@ -64,11 +63,5 @@ class Memory:
             place.unlink(missing_ok=True)
 
 
-def _hash(files: Iterable[Path]) -> str:
-    digest = hashlib.sha256()
-    for path in files:
-        digest.update(os.fsencode(path.name) + b"\0")
-        with suppress(OSError), path.open("rb") as file:
-            for chunk in iter(lambda: file.read(_CHUNK_BYTES), b""):
-                digest.update(chunk)
-    return digest.hexdigest()
+def _hashes(files: Iterable[Path]) -> list[tuple[str, str]]:
+    return [(path.name, file_hash(path)) for path in files if path.is_file()]

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 
 from tfmatrix.bisection.releases import Release
 from tfmatrix.report.text import one_line, status_counts
-from tfmatrix.results.compare_results import Difference, differences_between, why
+from tfmatrix.results.comparison.cases import Difference, differences_between, why
 from tfmatrix.results.record import BROKEN, PASSED, Record, Result
 
 

@@ -19,7 +19,7 @@ from packaging.utils import canonicalize_name
 from tfmatrix.bisection.memory import Memory
 from tfmatrix.bisection.outcomes import Trial
 from tfmatrix.bisection.releases import Release
-from tfmatrix.envs.creation import STOPPED, run_tox
+from tfmatrix.envs.creation import STOPPED, python_of, run_tox
 from tfmatrix.envs.packages import site_folders
 from tfmatrix.errors import UserError
 from tfmatrix.matrix.model import Row
@@ -104,7 +104,7 @@ class Trials:
 
 def _import_failure(env_dir: Path, package: str) -> str:
     """What happens on import, if none of the package's outermost modules can be imported."""
-    python = env_dir / ("Scripts/python.exe" if sys.platform == "win32" else "bin/python")
+    python = python_of(env_dir)
     modules = [
         re.sub(r"/__init__$", "", path).replace("/", ".")
         for site in site_folders(python)

@@ -13,13 +13,13 @@ from tfmatrix.bisection.listing import files_in_folder, files_in_indexes
 from tfmatrix.bisection.memory import Memory
 from tfmatrix.bisection.releases import releases_between
 from tfmatrix.bisection.trials import Trials
-from tfmatrix.cli.options import add_matrix_file_option, chosen_matrix
+from tfmatrix.cli.options import add_matrix_file_option, chosen_matrix, requirements_of_with
 from tfmatrix.envs.creation import check_platform
 from tfmatrix.errors import UserError
 from tfmatrix.helpers import index_environ
-from tfmatrix.matrix.expectations import expectation_files, read_expectations
+from tfmatrix.matrix.expectations import check_expectations
 from tfmatrix.matrix.reading import Matrix
-from tfmatrix.matrix.requirements import local_wheels, read_requirement, with_candidates
+from tfmatrix.matrix.requirements import local_wheels, with_candidates
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -52,16 +52,12 @@ def run(arguments: argparse.Namespace) -> int:
     row, package = matrix.row(arguments.env), arguments.package
     if arguments.good == arguments.bad:
         raise UserError("--good and --bad are the same release")
-    try:
-        extras = [read_requirement(text, Path.cwd()) for text in arguments.extras]
-    except ValueError as error:
-        raise UserError(f"--with: {error}") from None
+    extras = requirements_of_with(arguments.extras)
     # Whatever would stop every release is refused before the first is installed.
     check_platform(row)
     local_wheels(with_candidates(row, [package, *extras], matrix.backends).packages)
     _check_test(matrix, arguments.test)
-    for path in expectation_files(matrix, matrix.backends[row.backend]):
-        read_expectations(path, matrix)
+    check_expectations(matrix, [row.backend])
 
     variables = {}
     if arguments.wheels:

@@ -11,7 +11,7 @@ from tfmatrix.kernels.check import as_json, check_model
 from tfmatrix.kernels.check_text import check_text
 from tfmatrix.kernels.model_formats import identify
 from tfmatrix.kernels.verdicts import FALLBACK
-from tfmatrix.report.output import chosen_format, emit
+from tfmatrix.report.output import add_format_arguments, chosen_format, emit
 
 _FORMATS = ("terminal", "json")
 
@@ -26,8 +26,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         action="store_true",
         help="also exit 1 for a fallback to the CPU, or a failure under strict placement",
     )
-    parser.add_argument("--format", choices=_FORMATS, help="by default the suffix of -o decides")
-    parser.add_argument("-o", "--output", type=Path, metavar="PATH", help="write to this file")
+    add_format_arguments(parser, _FORMATS)
     parser.epilog = "Exits 1 if the model cannot run in some environment."
 
 

@@ -9,7 +9,7 @@ from pathlib import Path
 from tfmatrix.errors import UserError
 from tfmatrix.report import exports, html, markdown, terminal
 from tfmatrix.report.output import add_output_arguments, chosen_format, emit, without_collector
-from tfmatrix.results.compare import Comparison, compare_sets
+from tfmatrix.results.comparison.runs import Comparison, compare_sets
 from tfmatrix.results.reading import latest_records
 
 _FORMATS = ("terminal", "markdown", "html", "json", "junit", "github")

@@ -7,9 +7,9 @@ import os
 from pathlib import Path
 
 from tfmatrix.cli.options import add_matrix_file_option, chosen_matrix
+from tfmatrix.expect.update import NO_REASON, Update
 from tfmatrix.report.text import inert
 from tfmatrix.results.reading import latest_records
-from tfmatrix.results.updating import NO_REASON, Update
 from tfmatrix.storage import cache_folder, exclusive
 
 

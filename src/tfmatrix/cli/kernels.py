@@ -6,13 +6,12 @@ import argparse
 import json
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import asdict, replace
-from pathlib import Path
 
 from tfmatrix.cli.options import add_matrix_options, chosen_environments
 from tfmatrix.kernels import census_text
 from tfmatrix.kernels.asking import AT_ONCE
 from tfmatrix.kernels.census import take_census
-from tfmatrix.report.output import chosen_format, emit
+from tfmatrix.report.output import add_format_arguments, chosen_format, emit
 from tfmatrix.results.record import Census
 
 _FORMATS = ("terminal", "json")
@@ -21,8 +20,7 @@ _FORMATS = ("terminal", "json")
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("ops", nargs="*", metavar="OP", help="such as MatMul; none gives totals")
     add_matrix_options(parser)
-    parser.add_argument("--format", choices=_FORMATS, help="by default the suffix of -o decides")
-    parser.add_argument("-o", "--output", type=Path, metavar="PATH", help="write to this file")
+    add_format_arguments(parser, _FORMATS)
     parser.epilog = "Exits 1 if an op is registered twice, or the placer disagrees about one."
 
 

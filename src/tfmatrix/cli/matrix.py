@@ -10,7 +10,7 @@ from pathlib import Path
 
 from tfmatrix.cli.options import add_matrix_options, chosen_matrix, chosen_rows
 from tfmatrix.errors import UserError
-from tfmatrix.matrix.expectations import expectation_files, read_expectations
+from tfmatrix.matrix.expectations import check_expectations
 from tfmatrix.matrix.github_view import github_matrix
 from tfmatrix.matrix.reading import Matrix
 from tfmatrix.matrix.tox_view import HEADER, TOXFILE, tox_ini
@@ -72,9 +72,7 @@ def _listing(matrix: Matrix) -> str:
 
 
 def _check(matrix: Matrix) -> int:
-    files = [path for it in matrix.backends.values() for path in expectation_files(matrix, it)]
-    for path in dict.fromkeys(files):
-        read_expectations(path, matrix)
+    check_expectations(matrix, matrix.backends)
     target = _tox_ini_path(matrix)
     found = read_text(target, MAX_BYTES) if target.exists() else ""
     # Only the checkout must have one; a vendor may use `tfmatrix run` alone.

@@ -11,6 +11,7 @@ from tfmatrix.envs.environment import Environment
 from tfmatrix.errors import UserError
 from tfmatrix.matrix.model import Row
 from tfmatrix.matrix.reading import Matrix, load_matrix
+from tfmatrix.matrix.requirements import read_requirement
 
 _NEARBY_MATRIX = Path("matrix.yaml")
 _EVERY_ROW = "ALL"
@@ -47,6 +48,13 @@ def chosen_rows(arguments: argparse.Namespace, matrix: Matrix) -> list[Row]:
     if _EVERY_ROW in names:
         return list(matrix.rows.values())
     return list({row.name: row for row in map(matrix.row, names)}.values())
+
+
+def requirements_of_with(texts: list[str]) -> list[str]:
+    try:
+        return [read_requirement(text, Path.cwd()) for text in texts]
+    except ValueError as error:
+        raise UserError(f"--with: {error}") from None
 
 
 def chosen_environments(arguments: argparse.Namespace) -> list[Environment]:

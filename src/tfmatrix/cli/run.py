@@ -10,18 +10,22 @@ from collections.abc import Sequence
 from dataclasses import asdict
 from pathlib import Path
 
-from tfmatrix.cli.options import add_matrix_options, chosen_matrix, chosen_rows
+from tfmatrix.cli.options import (
+    add_matrix_options,
+    chosen_matrix,
+    chosen_rows,
+    requirements_of_with,
+)
 from tfmatrix.emulation.build import build_emulator
 from tfmatrix.envs.creation import STOPPED, install, run_tox
 from tfmatrix.envs.unmade import harness_options
 from tfmatrix.errors import UserError
-from tfmatrix.matrix.expectations import expectation_files, read_expectations
+from tfmatrix.matrix.expectations import check_expectations
 from tfmatrix.matrix.model import CANDIDATES_VARIABLE, Row
 from tfmatrix.matrix.reading import Matrix
 from tfmatrix.matrix.requirements import (
     local_wheels,
     package_name,
-    read_requirement,
     with_candidates,
 )
 from tfmatrix.platforms import can_emulate
@@ -56,13 +60,14 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 def run(arguments: argparse.Namespace) -> int:
     matrix = chosen_matrix(arguments)
-    candidates = _candidates(arguments)
+    if arguments.candidates and not arguments.envs:
+        raise UserError("--with needs -e, to say which environments get the candidate")
+    candidates = requirements_of_with(arguments.candidates)
     rows = chosen_rows(arguments, matrix)
     rows = [with_candidates(row, candidates, matrix.backends) for row in rows]
     for row in rows:
         local_wheels(row.packages)
-        for path in expectation_files(matrix, matrix.backends[row.backend]):
-            read_expectations(path, matrix)
+    check_expectations(matrix, [row.backend for row in rows])
     if arguments.prepare:
         if arguments.baseline or arguments.rest:
             raise UserError(
@@ -94,15 +99,6 @@ def run(arguments: argparse.Namespace) -> int:
         if idle:
             raise UserError(f"no rule ran in {', '.join(idle)}; see above")
     return int(status != 0)
-
-
-def _candidates(arguments: argparse.Namespace) -> list[str]:
-    if arguments.candidates and not arguments.envs:
-        raise UserError("--with needs -e, to say which environments get the candidate")
-    try:
-        return [read_requirement(text, Path.cwd()) for text in arguments.candidates]
-    except ValueError as error:
-        raise UserError(f"--with: {error}") from None
 
 
 def _changed_packages(matrix: Matrix, rows: Sequence[Row]) -> list[str]:

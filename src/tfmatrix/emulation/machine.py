@@ -41,6 +41,7 @@ class Card:
         """Reads a card of matrix.yaml, and gives it whatever identity it leaves out."""
         traits = dict(entry)
         name = traits.pop("name")
+        vendor = traits.pop("vendor", "nvidia")
         digest = hashlib.sha256(f"{position} {name}".encode()).digest()
         return cls(
             name=name,
@@ -48,8 +49,8 @@ class Card:
             uuid=traits.pop("uuid", f"GPU-{UUID(bytes=digest[:16])}"),
             bus_id=traits.pop("bus_id", f"0000:{position + 1:02x}:00.0").lower(),
             luid=f"{position + 1:016x}",
-            vendor=VENDOR_IDS[traits.pop("vendor", "nvidia")],
-            capability=traits.pop("capability", "8.6"),
+            vendor=VENDOR_IDS[vendor],
+            capability=traits.pop("capability", "8.6" if vendor == "nvidia" else ""),
             multiprocessors=traits.pop("multiprocessors", 68),
             traits=traits,
         )

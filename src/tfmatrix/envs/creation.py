@@ -43,8 +43,7 @@ def install(matrix: Matrix, rows: Sequence[Row], candidates: bool = False) -> No
 
 
 def environment(matrix: Matrix, row: Row) -> Environment:
-    folder = env_folder(matrix, row.name)
-    python = folder / ("Scripts/python.exe" if sys.platform == "win32" else "bin/python")
+    python = python_of(env_folder(matrix, row.name))
     return Environment(row.name, python, matrix.backends[row.backend], matrix.machines)
 
 
@@ -78,6 +77,10 @@ def work_folder(matrix: Matrix) -> Path:
 
 def env_folder(matrix: Matrix, name: str) -> Path:
     return envs_folder(work_folder(matrix)) / name
+
+
+def python_of(env_dir: Path) -> Path:
+    return env_dir / ("Scripts/python.exe" if sys.platform == "win32" else "bin/python")
 
 
 def envs_folder(work_dir: Path) -> Path:

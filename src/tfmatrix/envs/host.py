@@ -17,10 +17,10 @@ from pathlib import Path
 from typing import Any, Mapping
 
 from tfmatrix.envs.interpreters import installed_pythons
+from tfmatrix.envs.other_python import module_command
 from tfmatrix.errors import UserError
 from tfmatrix.helpers import helper_packages
 from tfmatrix.matrix.model import Plan, Row
-from tfmatrix.storage import PACKAGE
 
 HOST_VARIABLE = "TFMATRIX_PYTHON"
 # What reading the matrix needs, by module.
@@ -31,19 +31,6 @@ READERS = {
 }
 _OLDEST_HOST = (3, 10)
 _HOST_VERSIONS = [f"3.{minor}" for minor in range(_OLDEST_HOST[1], 20)]
-# The folder above the package may be another Python's site-packages, so it stays off sys.path.
-_START = """
-import sys
-sys.path[:] = filter(None, sys.path)
-if sys.version_info < {oldest}:
-    sys.exit("it is older than Python %d.%d" % {oldest})
-from importlib import util
-spec = util.spec_from_file_location("tfmatrix", sys.argv[1])
-sys.modules["tfmatrix"] = util.module_from_spec(spec)
-spec.loader.exec_module(sys.modules["tfmatrix"])
-from tfmatrix.envs.host import answer
-answer()
-"""
 
 
 def load_plan(env: str | None, matrix: Path | None, packages: Mapping[str, str]) -> Plan:
@@ -74,8 +61,10 @@ def host_python() -> str:
     )
 
 
-def answer() -> None:
+def _answer() -> None:
     """The host's side: a request on stdin, and a plan or an error on stdout."""
+    if sys.version_info < _OLDEST_HOST:
+        sys.exit("it is older than Python {}.{}".format(*_OLDEST_HOST))
     request = json.load(sys.stdin)
     try:
         # A vendor's backend.py may print.
@@ -104,8 +93,7 @@ def _has_readers() -> bool:
 
 
 def _ask(python: str, request: Mapping[str, Any]) -> dict[str, Any]:
-    start = _START.format(oldest=_OLDEST_HOST)
-    command = [python, "-E", "-B", "-c", start, str(PACKAGE / "__init__.py")]
+    command = [python, "-E", *module_command(python, __name__)[1:]]
     try:
         done = subprocess.run(command, input=json.dumps(request).encode(), capture_output=True)
     except OSError as error:
@@ -118,3 +106,7 @@ def _ask(python: str, request: Mapping[str, Any]) -> dict[str, Any]:
     if said:
         print(said, file=sys.stderr)
     return reply
+
+
+if __name__ == "__main__":
+    _answer()

@@ -14,9 +14,8 @@ from pathlib import Path
 from typing import Callable, Iterable, Sequence
 
 from tfmatrix.errors import UserError
-from tfmatrix.storage import cache_folder, write_whole
+from tfmatrix.storage import cache_folder, file_hash, write_whole
 
-_CHUNK_BYTES = 1 << 20
 _LARGE_FILE_BYTES = 1 << 20
 _PRINT_PATH = "import json, sys; print(json.dumps([entry for entry in sys.path if entry]))"
 
@@ -63,17 +62,9 @@ def _hash_files(files: Sequence[tuple[str, str]]) -> str:
         with suppress(FileNotFoundError):
             # A large library is not read again because a file beside it has changed.
             large = os.path.getsize(path) >= _LARGE_FILE_BYTES
-            read = partial(_hash_file, path)
+            read = partial(file_hash, path)
             digest.update((_memoised(_state(path), read) if large else read()).encode())
     return f"sha256:{digest.hexdigest()}"
-
-
-def _hash_file(path: str) -> str:
-    digest = hashlib.sha256()
-    with open(path, "rb") as file:
-        for chunk in iter(lambda: file.read(_CHUNK_BYTES), b""):
-            digest.update(chunk)
-    return digest.hexdigest()
 
 
 def _memoised(state: object, compute: Callable[[], str]) -> str:

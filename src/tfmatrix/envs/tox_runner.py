@@ -6,7 +6,6 @@ It overrides private methods, so tox and tox-uv are held to the releases that it
 from __future__ import annotations
 
 import copy
-import hashlib
 import os
 from contextlib import ExitStack, suppress
 from datetime import date
@@ -33,12 +32,11 @@ from tfmatrix.helpers import index_environ
 from tfmatrix.matrix.index import without_credentials
 from tfmatrix.matrix.reading import Matrix, load_matrix
 from tfmatrix.matrix.requirements import local_wheels, read_requirement
-from tfmatrix.storage import progress
+from tfmatrix.storage import file_hash, progress
 
 # 1 installs a row's hardware_packages without a driver, and 0 leaves them out with one.
 HARDWARE_VARIABLE = "TFMATRIX_HARDWARE_PACKAGES"
 _STAMP = "tfmatrix"
-_CHUNK_BYTES = 1 << 20
 
 _load_once = lru_cache(maxsize=None)(load_matrix)
 
@@ -177,7 +175,7 @@ class MatrixRunner(UvVenvRunner):
             "python": self.conf["base_python"],
             "requirements": requirements,
             "hardware": hardware,
-            "wheels": {name: _file_hash(path) for name, path in wheels.items()},
+            "wheels": {name: file_hash(path) for name, path in wheels.items()},
             "index": index and index.url,
             "day": str(date.today()) if self._matrix.row(self.name).floating else "",
         }
@@ -209,11 +207,3 @@ class MatrixRunner(UvVenvRunner):
 
 def _masked(name: str, value: str) -> str:
     return "***" if name.endswith("_USERNAME") else without_credentials(value)
-
-
-def _file_hash(path: Path) -> str:
-    digest = hashlib.sha256()
-    with path.open("rb") as file:
-        for chunk in iter(lambda: file.read(_CHUNK_BYTES), b""):
-            digest.update(chunk)
-    return digest.hexdigest()

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import argparse
-from datetime import datetime, timezone
 from pathlib import Path
 from typing import Sequence
 
@@ -11,7 +10,7 @@ from tfmatrix import __version__
 from tfmatrix.matrix.model import Row
 from tfmatrix.platforms import platform_name
 from tfmatrix.results.privacy import private
-from tfmatrix.results.record import Record
+from tfmatrix.results.record import Record, time_now
 from tfmatrix.results.writing import RecordWriter
 
 
@@ -25,12 +24,11 @@ def harness_options(for_pytest: Sequence[str]) -> argparse.Namespace:
 
 def record_unmade(row: Row, why: str, for_pytest: Sequence[str], folder: Path) -> None:
     options = harness_options(for_pytest)
-    now = datetime.now(timezone.utc).isoformat(timespec="milliseconds")
     record = Record(
         env=row.name,
         backend=row.backend,
         complete=False,
-        started=now.replace("+00:00", "Z"),
+        started=time_now(),
         label=options.label,
         problems=[private(f"the environment could not be made: {why}")],
         tool=__version__,

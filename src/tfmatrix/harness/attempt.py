@@ -11,7 +11,8 @@ from tfmatrix.emulation.trace import Event, read_trace
 from tfmatrix.harness.isolation import OUTPUT_LIMIT_BYTES, Ending
 from tfmatrix.harness.job import BrokenSetUp, Job
 from tfmatrix.harness.setting import NONE
-from tfmatrix.results.normalise import private, stable
+from tfmatrix.results.normalise import stable
+from tfmatrix.results.privacy import private
 from tfmatrix.results.record import (
     BROKEN,
     CRASHED,

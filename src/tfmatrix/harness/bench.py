@@ -151,7 +151,7 @@ class Bench:
         placed = modes.by_type(ran, self._backend.op_prefixes)
         assert op.type in placed, f"no {op.type} ran, only {sorted(placed)}"
         device = self.observe("placed", " and ".join(placed[op.type]))
-        if op.expected is not None and self._all_computed():
+        if op.expected is not None and not self.driver.uncomputed():
             self.check_value(value, op.expected)
 
         def card() -> Card:
@@ -255,11 +255,8 @@ class Bench:
     def _must_see_cards(self) -> bool:
         return self.has_devices and not self._job.needs.about_having_none
 
-    def _all_computed(self) -> bool:
-        return all(event.computed for event in self.driver.events())
-
     def _trusted(self, value: T) -> T:
-        gaps = sorted({event.lacks for event in self.driver.events() if not event.computed})
+        gaps = self.driver.uncomputed()
         if gaps:
             raise Undecidable(", ".join(gaps))
         return value

@@ -12,10 +12,10 @@ from typing import Any, Callable, NoReturn
 import pytest
 from _pytest.runner import runtestprotocol
 
+from tfmatrix.emulation.evidence import loaded_evidence
 from tfmatrix.emulation.trace import TRACE_VARIABLE
 from tfmatrix.harness.bench import NO_CARD_SEEN, Bench
 from tfmatrix.harness.build_check import wrong_import
-from tfmatrix.harness.evidence import loaded_evidence
 from tfmatrix.harness.isolation import JOB_VARIABLE
 from tfmatrix.harness.job import IMPORTING, BrokenSetUp, Job, Undecidable
 from tfmatrix.harness.server import end_with_parent, serve
@@ -77,7 +77,8 @@ class Child:
             job.write(IMPORTING, False)
             self._bench = Bench(self._backend, job, self._setting, lambda: self._import(job))
             runtestprotocol(items[job.id], log=False, nextitem=None)
-            job.write("outcome", {**self._outcome, "evidence": loaded_evidence(self._backend)})
+            evidence = loaded_evidence(self._backend.driver_libraries)
+            job.write("outcome", {**self._outcome, "evidence": evidence})
         except BaseException:
             job.write("outcome", {"status": ERROR, "message": traceback.format_exc()})
         finally:

@@ -24,7 +24,7 @@ from tfmatrix.report.summary import run_summary
 from tfmatrix.report.text import counted, inert
 from tfmatrix.results.audit import coverage_problems, stale_entries
 from tfmatrix.results.expectations import Expectations
-from tfmatrix.results.normalise import private
+from tfmatrix.results.privacy import private
 from tfmatrix.results.record import ERROR, FAILS_THE_RUN, HOST, Result, Rule
 from tfmatrix.results.writing import RecordWriter
 

@@ -39,6 +39,10 @@ class DriverView:
     def events(self) -> list[Event]:
         return read_trace(self._job.trace)
 
+    def uncomputed(self) -> list[str]:
+        """What the emulator lacked for the kernels that it launched and did not compute."""
+        return sorted({event.lacks for event in self.events() if not event.computed})
+
     def cards_with(self, kind: str, since: int = 0, until: int | None = None) -> list[Card]:
         """The cards with such an event, such as "launch" or "alloc", in physical order."""
         self._require_trace()

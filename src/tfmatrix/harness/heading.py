@@ -7,7 +7,6 @@ import os
 import platform
 import shlex
 import sys
-from datetime import datetime, timezone
 from pathlib import Path
 
 import pytest
@@ -18,18 +17,17 @@ from tfmatrix.envs.packages import build_hashes
 from tfmatrix.harness.setting import REAL, Setting
 from tfmatrix.matrix.model import CANDIDATES_VARIABLE
 from tfmatrix.platforms import platform_name
-from tfmatrix.results.normalise import private
-from tfmatrix.results.record import EMULATED, HOST, Record
+from tfmatrix.results.privacy import private
+from tfmatrix.results.record import EMULATED, HOST, Record, time_now
 from tfmatrix.storage import BUILT_IN
 
 
 def new_record(config: pytest.Config, setting: Setting, backend: Backend) -> Record:
-    now = datetime.now(timezone.utc).isoformat(timespec="milliseconds")
     return Record(
         env=config.option.env or backend.name,
         backend=backend.name,
         complete=False,
-        started=now.replace("+00:00", "Z"),
+        started=time_now(),
         vendor=backend.vendor,
         label=config.option.label,
         packages=setting.packages,

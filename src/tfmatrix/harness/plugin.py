@@ -13,7 +13,7 @@ from tfmatrix.harness.collection import Collector, choose_paths
 from tfmatrix.harness.isolation import SETTING_VARIABLE
 from tfmatrix.harness.needs import MARKERS
 from tfmatrix.harness.setting import Setting
-from tfmatrix.harness.workers import free_memory, usable_cores, worker_count
+from tfmatrix.harness.worker_count import free_memory, usable_cores, worker_count
 
 pytest_plugins = ["tfmatrix.harness.fixtures"]
 _BAD_INPUT = 2

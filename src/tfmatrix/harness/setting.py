@@ -11,8 +11,8 @@ from pathlib import Path
 from tfmatrix.backends import Backend, load_backends
 from tfmatrix.emulation.build import build_emulator
 from tfmatrix.emulation.machine import Machine
+from tfmatrix.envs.real_cards import RealCards, find_real_cards
 from tfmatrix.harness import environ
-from tfmatrix.harness.real_cards import RealCards, find_real_cards
 from tfmatrix.matrix.model import Plan
 from tfmatrix.platforms import can_emulate
 from tfmatrix.results.record import EMULATED
@@ -74,7 +74,7 @@ class Setting:
         if not backend.device_type:
             return
         if self.devices != "emulated":
-            self.real = find_real_cards(backend, self.plan, real, self.scratch)
+            self.real = find_real_cards(backend, real)
         if self.real.found.cards:
             self.environs[REAL] = real
         if backend.emulator and can_emulate() and self.devices != "hardware":

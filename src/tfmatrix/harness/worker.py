@@ -23,7 +23,7 @@ from tfmatrix.harness.routing import Route, lacking_in_real_cards, routes, why_n
 from tfmatrix.harness.setting import REAL, Setting
 from tfmatrix.results import verdict
 from tfmatrix.results.expectations import Expectations, ids_of
-from tfmatrix.results.normalise import private
+from tfmatrix.results.privacy import private
 from tfmatrix.results.record import (
     ERROR,
     FAILED,

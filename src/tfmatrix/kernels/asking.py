@@ -9,8 +9,8 @@ from pathlib import Path
 from typing import Any
 
 from tfmatrix.emulation.trace import TRACE_VARIABLE
-from tfmatrix.envs.child import module_command, run_child
 from tfmatrix.envs.environment import Environment
+from tfmatrix.envs.other_python import module_command, run_child
 from tfmatrix.errors import UserError
 from tfmatrix.report.text import inert
 

@@ -11,7 +11,7 @@ from tfmatrix.emulation.build import build_emulator
 from tfmatrix.envs.environment import Environment
 from tfmatrix.kernels.asking import ask
 from tfmatrix.platforms import can_emulate
-from tfmatrix.results.record import HOST, Census
+from tfmatrix.results.record import Census
 from tfmatrix.storage import cache_folder, exclusive, progress, write_whole
 
 
@@ -25,7 +25,7 @@ def take_census(environment: Environment) -> Census:
         fields = ask(environment, "take_census")
         census = Census(**fields)
         # One that found no device to check against is worth taking again.
-        if not census.device_type or census.evidence != HOST:
+        if census.checked or not census.device_type:
             write_whole(kept, json.dumps(fields))
     return census
 

@@ -7,9 +7,9 @@ from collections import Counter
 from typing import Collection, Iterator, Mapping, Sequence
 
 from tfmatrix.errors import UserError
-from tfmatrix.kernels.states import CPU, DEVICE, HOST_MEMORY, NO_DTYPE, STATES
 from tfmatrix.kernels.text import op_label, wrapped
 from tfmatrix.report.text import counted, inert, one_line
+from tfmatrix.results.kernel_states import CPU, DEVICE, HOST_MEMORY, NO_DTYPE, STATES
 from tfmatrix.results.record import Census
 
 _SUGGESTIONS = 5

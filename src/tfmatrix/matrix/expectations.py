@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import re
 from pathlib import Path
-from typing import Any, Mapping
+from typing import Any, Iterable, Mapping
 
 from packaging.utils import canonicalize_name
 
@@ -20,10 +20,21 @@ SECTIONS = ("expectations", "undecided")
 _NO_REASON = re.compile(r"(todo\b.*)?", re.IGNORECASE | re.DOTALL)
 
 
-def expectation_files(matrix: Matrix, backend: Backend) -> list[Path]:
-    """Those that exist, the most specific last."""
+def expectation_places(matrix: Matrix, backend: Backend) -> list[Path]:
+    """The files that would be read, the most specific last."""
     paths = [SHARED_EXPECTATIONS, *backend.expectation_files(), *matrix.expectation_files]
-    return [path for path in dict.fromkeys(path.resolve() for path in paths) if path.is_file()]
+    return list(dict.fromkeys(path.resolve() for path in paths))
+
+
+def expectation_files(matrix: Matrix, backend: Backend) -> list[Path]:
+    return [path for path in expectation_places(matrix, backend) if path.is_file()]
+
+
+def check_expectations(matrix: Matrix, backends: Iterable[str]) -> None:
+    """Raises UserError for a file that a run on one of these backends would refuse."""
+    files = [path for name in backends for path in expectation_files(matrix, matrix.backends[name])]
+    for path in dict.fromkeys(files):
+        read_expectations(path, matrix)
 
 
 def read_expectations(
@@ -50,20 +61,22 @@ def read_expectations(
     return sections
 
 
-def selects(when: Mapping[str, Any], backend: Backend, packages: Mapping[str, str]) -> bool:
+def version_called(name: str, backend: Backend, packages: Mapping[str, str]) -> str:
+    """Empty if it is not installed. `tensorflow` is whichever distribution provides that."""
+    names: Iterable[str] = [canonicalize_name(name)]
+    if names == ["tensorflow"]:
+        names = (*backend.core_distributions, *backend.distributions, "tensorflow")
+    return next((packages[each] for each in names if each in packages), "")
+
+
+def fits_build(when: Mapping[str, Any], backend: Backend, packages: Mapping[str, str]) -> bool:
     """Whether the build and the system fit. Evidence and driver are known only with a result."""
-    versions = dict(packages)
-    cores = [
-        name for name in (*backend.core_distributions, *backend.distributions) if name in packages
-    ]
-    if cores:
-        versions["tensorflow"] = packages[cores[0]]
     for key, actual in (("system", system_name()), ("backend", backend.name)):
         if actual not in as_list(when.get(key, actual)):
             return False
     for name, ranges in when.get("packages", {}).items():
-        version = versions.get(canonicalize_name(name))
-        if version is None or not any(in_range(version, text) for text in as_list(ranges)):
+        version = version_called(name, backend, packages)
+        if not version or not any(in_range(version, text) for text in as_list(ranges)):
             return False
     return True
 

@@ -10,7 +10,7 @@ from typing import Any, Mapping
 from tfmatrix.backends import detect_backend
 from tfmatrix.errors import UserError
 from tfmatrix.matrix.document import suggestion
-from tfmatrix.matrix.expectations import SECTIONS, expectation_files, read_expectations, selects
+from tfmatrix.matrix.expectations import SECTIONS, expectation_files, fits_build, read_expectations
 from tfmatrix.matrix.model import Plan, Row
 from tfmatrix.matrix.reading import Matrix
 
@@ -37,7 +37,7 @@ def make_plan(matrix: Matrix, env: str | None, packages: Mapping[str, str]) -> P
             entries[section] += [
                 it
                 for it in found
-                if selects(it.get("when", {}), backend, packages)
+                if fits_build(it.get("when", {}), backend, packages)
                 and not (answers_for and "fails" in it)
             ]
     return Plan(

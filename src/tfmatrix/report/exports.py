@@ -8,8 +8,8 @@ from typing import Any, Sequence
 from tfmatrix.report import junit, wording
 from tfmatrix.report.terminal import detail_lines
 from tfmatrix.report.text import counted, inert, one_line
-from tfmatrix.results.compare import Comparison, Group
-from tfmatrix.results.compare_results import BLOCKING, DECIDED, FAILURE, KINDS, Change, why
+from tfmatrix.results.comparison.cases import BLOCKING, DECIDED, FAILURE, KINDS, Change, why
+from tfmatrix.results.comparison.runs import Comparison, Group
 from tfmatrix.results.record import Record, Result
 
 # GitHub shows this many errors of a step, and as many warnings, and drops the rest.

@@ -14,9 +14,9 @@ from markupsafe import Markup
 
 from tfmatrix.report import text, tracker, wording
 from tfmatrix.report.html_data import Grid, cell_link, diff_columns, report_columns
-from tfmatrix.results.compare import Comparison
-from tfmatrix.results.compare_results import why
-from tfmatrix.results.compare_setup import set_up
+from tfmatrix.results.comparison.cases import why
+from tfmatrix.results.comparison.runs import Comparison
+from tfmatrix.results.comparison.set_up import set_up
 from tfmatrix.results.health import has_failed, main_faults
 from tfmatrix.results.record import STATUSES, Record
 

@@ -15,8 +15,8 @@ from urllib.parse import urlencode
 import orjson
 
 from tfmatrix.report import wording
-from tfmatrix.results.compare import Comparison
-from tfmatrix.results.compare_results import HELD, Change, as_text, why
+from tfmatrix.results.comparison.cases import HELD, Change, as_text, why
+from tfmatrix.results.comparison.runs import Comparison
 from tfmatrix.results.record import EMULATED, EVIDENCE, STATUSES, Record, Result
 
 _SURROGATE = re.compile("[\ud800-\udfff]")

@@ -8,8 +8,8 @@ from tfmatrix.report import markdown_text as md
 from tfmatrix.report import wording
 from tfmatrix.report.text import counted, evidence_counts, status_counts
 from tfmatrix.report.tracker import VENDORS_FAULT, bullets, issue_text, regression_text
-from tfmatrix.results.compare import Comparison, Group
-from tfmatrix.results.compare_results import REGRESSION, Difference, why
+from tfmatrix.results.comparison.cases import REGRESSION, Difference, why
+from tfmatrix.results.comparison.runs import Comparison, Group
 from tfmatrix.results.health import main_faults
 from tfmatrix.results.record import NOT_RUN, Record
 

@@ -8,8 +8,8 @@ from typing import Iterable, Sequence
 
 from tfmatrix.report.text import inert, one_line, visible
 from tfmatrix.report.wording import brief, is_web_link, shortened
-from tfmatrix.results.compare_results import Difference
-from tfmatrix.results.compare_words import ADDED, REMOVED
+from tfmatrix.results.comparison.cases import Difference
+from tfmatrix.results.comparison.words import ADDED, REMOVED
 
 _PUNCTUATION = re.compile(r"[\\`*_\[\]<>|~&$#!]|^[-+=]|(?<=^\d)[.)]")
 _BACKTICKS = re.compile(r"`+")

@@ -1,4 +1,4 @@
-"""The options and the last step that `report` and `diff` share."""
+"""The options and the last step of every command that writes a report."""
 
 from __future__ import annotations
 
@@ -34,6 +34,13 @@ def without_collector() -> Iterator[None]:
         gc.enable()
 
 
+def add_format_arguments(parser: argparse.ArgumentParser, formats: Sequence[str]) -> None:
+    parser.add_argument(
+        "--format", choices=formats, help="by default the suffix of -o decides, or else terminal"
+    )
+    parser.add_argument("-o", "--output", type=Path, metavar="PATH", help="write to this file")
+
+
 def add_output_arguments(parser: argparse.ArgumentParser, formats: Sequence[str]) -> None:
     parser.add_argument(
         "-e",
@@ -43,10 +50,7 @@ def add_output_arguments(parser: argparse.ArgumentParser, formats: Sequence[str]
         metavar="ENVS",
         help="only these environments, with commas between them",
     )
-    parser.add_argument(
-        "--format", choices=formats, help="by default the suffix of -o decides, or else terminal"
-    )
-    parser.add_argument("-o", "--output", type=Path, metavar="PATH", help="write to this file")
+    add_format_arguments(parser, formats)
     parser.add_argument(
         "--max-bytes",
         type=_byte_limit,

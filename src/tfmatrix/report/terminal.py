@@ -9,9 +9,9 @@ from typing import Iterator, Sequence
 from tfmatrix.report import wording
 from tfmatrix.report.summary import failure_lines, problem_lines
 from tfmatrix.report.text import counted, evidence_counts, first_lines, inert, one_line, visible
-from tfmatrix.results.compare import Comparison, Group
-from tfmatrix.results.compare_results import BLOCKING, Difference, why
-from tfmatrix.results.compare_words import ADDED, REMOVED
+from tfmatrix.results.comparison.cases import BLOCKING, Difference, why
+from tfmatrix.results.comparison.runs import Comparison, Group
+from tfmatrix.results.comparison.words import ADDED, REMOVED
 from tfmatrix.results.record import FAILS_THE_RUN, FLAKY, NOT_RUN, STATUSES, Record
 
 _MOST_GROUPS = 40

@@ -8,9 +8,9 @@ from typing import Sequence
 from tfmatrix.report import markdown_text as md
 from tfmatrix.report.text import inert
 from tfmatrix.report.wording import build_names
-from tfmatrix.results.compare import Comparison, Group
-from tfmatrix.results.compare_results import as_text, why
-from tfmatrix.results.compare_setup import set_up
+from tfmatrix.results.comparison.cases import as_text, why
+from tfmatrix.results.comparison.runs import Comparison, Group
+from tfmatrix.results.comparison.set_up import set_up
 from tfmatrix.results.record import (
     BROKEN,
     EMULATED,

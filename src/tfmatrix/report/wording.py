@@ -8,12 +8,13 @@ from itertools import groupby
 from typing import Hashable, Iterable, List, Sequence, Tuple
 
 from tfmatrix.report.text import counted, evidence_counts
-from tfmatrix.results import compare_results as kinds
 from tfmatrix.results import record as statuses
-from tfmatrix.results.compare import Comparison, Group, severity
-from tfmatrix.results.compare_results import HELD, KINDS, Change, cause_of, why
-from tfmatrix.results.compare_words import SAME, Pieces
+from tfmatrix.results.comparison import cases as kinds
+from tfmatrix.results.comparison.cases import HELD, KINDS, Change, cause_of, why
+from tfmatrix.results.comparison.runs import Comparison, Group, severity
+from tfmatrix.results.comparison.words import SAME, Pieces
 from tfmatrix.results.health import has_failed
+from tfmatrix.results.kernel_states import DEVICE
 from tfmatrix.results.record import KNOWN, NOT_APPLICABLE, STATUSES, Census, Record, Result
 
 # A heading, then how to count one and several.
@@ -97,7 +98,7 @@ def build_names(record: Record) -> str:
 def census_line(census: Census) -> str:
     if not census.device_type:
         return f"{counted(len(census.ops), 'op')}, no accelerator"
-    on_device = sum("device" in dtypes.values() for dtypes in census.ops.values())
+    on_device = sum(DEVICE in dtypes.values() for dtypes in census.ops.values())
     return (
         f"{on_device:,} of {counted(len(census.ops), 'op')} have a {census.device_type} kernel; "
         f"{counted(census.checked, 'pair')} of op and dtype put to the placer ({census.evidence}), "

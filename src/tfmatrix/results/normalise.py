@@ -1,12 +1,10 @@
-"""Takes out of a text what varies from run to run, and what is nobody else's business."""
+"""Takes out of a text what varies from run to run."""
 
 from __future__ import annotations
 
 import re
 
-from tfmatrix.results.privacy import private, without_own_folders
-
-__all__ = ["private", "stable"]
+from tfmatrix.results.privacy import without_own_folders
 
 _FRAMES = r"(?:\n[ \t]+.*|\n(?=\n[ \t]+File ))*"
 _SUBSTITUTIONS = [

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from dataclasses import dataclass, field
+from datetime import datetime, timezone
 from typing import Any
 
 SCHEMA = 1
@@ -27,6 +28,11 @@ HARDWARE = "hardware"
 EMULATED = "emulated"
 HOST = "host"
 EVIDENCE = (HARDWARE, EMULATED, HOST)
+
+
+def time_now() -> str:
+    """As `Record.started` has it."""
+    return datetime.now(timezone.utc).isoformat(timespec="milliseconds").replace("+00:00", "Z")
 
 
 @dataclass

@@ -14,10 +14,10 @@ from datetime import datetime, timezone
 from functools import lru_cache
 from typing import Any, Callable
 
+from tfmatrix.results.kernel_states import STATES
 from tfmatrix.results.record import EVIDENCE, STATUSES, Census, Record, Result, Rule
 
 MOST_NESTING = 32
-KERNEL_PLACES = ("device", "host-memory", "cpu")
 _LARGEST_NUMBER = 1e18
 _TIME = re.compile(r"(\d{4}-\d\d-\d\d[T ]\d\d:\d\d:\d\d)(?:\.(\d+))?(?:Z|([+-]\d\d):?(\d\d))")
 # What ConvertTo-Json writes for whatever lies deeper than its -Depth.
@@ -194,7 +194,7 @@ _NARROWER: dict[tuple[type, str], _Reader] = {
     (Result, "status"): _one_of(STATUSES),
     (Result, "evidence"): _one_of(EVIDENCE),
     (Census, "evidence"): _one_of(EVIDENCE),
-    (Census, "ops"): _dict_of(_dict_of(_one_of(KERNEL_PLACES))),
+    (Census, "ops"): _dict_of(_dict_of(_one_of(STATES))),
 }
 
 

@@ -2,20 +2,19 @@
 
 from __future__ import annotations
 
-import inspect
 import json
 import re
-import sys
 import tempfile
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any, Iterable, Mapping
 
 from tfmatrix.backends import Backend, detect_backend
-from tfmatrix.emulation.machine import Card, Discovery
+from tfmatrix.emulation.machine import Discovery
 from tfmatrix.emulation.trace import TRACE_VARIABLE
-from tfmatrix.envs.child import Exit, module_command, run_child
+from tfmatrix.envs.other_python import Exit, run_child
 from tfmatrix.envs.packages import installed_packages
+from tfmatrix.envs.real_cards import find_real_cards
 from tfmatrix.errors import UserError
 
 _PROBE = Path(__file__).with_name("probe.py")
@@ -87,14 +86,16 @@ def examine(
     ended, told = _probe(python, {**quiet, **_PROBE_VARIABLES}, seconds)
     seen = Examination(python, environ, ended, seconds, **told)
     if not seen.python:
-        last_line = ended.log.strip().rpartition("\n")[2][:200]
-        raise UserError(f"{python} is not a Python 3.6 or later that starts: {last_line or ended}")
+        why = ended.last_line or ended
+        raise UserError(f"{python} is not a Python 3.6 or later that starts: {why}")
     seen.packages = installed_packages([Path(entry) for entry in seen.path])
     seen.backend = backend = detect_backend(backends, seen.packages)
     if backend and backend.device_type and seen.physical == []:
-        seen.driver = seen.unhidden = _ask_driver(backend, quiet, seconds)
-        if quiet.pop(backend.visibility_variable, None) is not None:
-            seen.unhidden = _ask_driver(backend, quiet, seconds)
+        # Our own interpreter asks, so what was meant for the other one stays out.
+        ours = {name: value for name, value in quiet.items() if not name.startswith("PYTHON")}
+        seen.driver = seen.unhidden = find_real_cards(backend, ours, seconds).found
+        if ours.pop(backend.visibility_variable, None) is not None:
+            seen.unhidden = find_real_cards(backend, ours, seconds).found
     return seen
 
 
@@ -108,19 +109,3 @@ def _probe(python: Path, environ: Mapping[str, str], seconds: float) -> tuple[Ex
         for line in facts.read_text("utf-8").split("\n")[:-1]:
             told.update(json.loads(line))
     return ended, told
-
-
-def _ask_driver(backend: Backend, environ: Mapping[str, str], seconds: float) -> Discovery:
-    # Our own interpreter asks, so what was meant for the other one stays out.
-    environ = {name: value for name, value in environ.items() if not name.startswith("PYTHON")}
-    source = Path(inspect.getfile(type(backend))).parent
-    with tempfile.TemporaryDirectory() as folder:
-        answer = Path(folder, "answer.json")
-        script = "tfmatrix.envs.doctor.ask_driver"
-        command = module_command(sys.executable, script, backend.name, source, answer)
-        ended = run_child(command, environ, seconds)
-        if ended.status != 0:
-            last_line = ended.log.strip().rpartition("\n")[2]
-            return Discovery(True, problem=f"a process that asks it for cards {ended} {last_line}")
-        fields = json.loads(answer.read_text("utf-8"))
-    return Discovery(**{**fields, "cards": tuple(Card(**card) for card in fields["cards"])})

@@ -11,7 +11,7 @@ import tensorflow as tf
 from tensorflow.core.framework import graph_pb2
 
 from tfmatrix.errors import UserError
-from tfmatrix.kernels import states, verdicts
+from tfmatrix.kernels import verdicts
 from tfmatrix.kernels.inside.c_api import Refusal
 from tfmatrix.kernels.inside.flatten import Node, flatten
 from tfmatrix.kernels.inside.model import Model, read_model
@@ -20,6 +20,7 @@ from tfmatrix.kernels.inside.registry import Registry
 from tfmatrix.kernels.inside.script import serve
 from tfmatrix.kernels.inside.skeleton import Kind, Skeleton, kinds_of
 from tfmatrix.kernels.verdicts import Group
+from tfmatrix.results import kernel_states as states
 
 _ERROR_CHARACTERS = 700
 _ASKS_FOR_CPU = re.compile(r"(?i)(^|[/:])cpu(:|$)")

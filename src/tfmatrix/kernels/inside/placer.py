@@ -2,22 +2,22 @@
 
 from __future__ import annotations
 
-import ctypes
 import os
 import re
 import sys
 import tempfile
-from contextlib import contextmanager, suppress
+from contextlib import contextmanager
 from typing import IO, Any, Callable, Iterator, Sequence, TypeVar
 
 import tensorflow as tf
 from tensorflow.core.framework import graph_pb2, versions_pb2
 
+from tfmatrix.emulation.evidence import loaded_evidence
 from tfmatrix.errors import UserError
 from tfmatrix.kernels.inside import c_api
 from tfmatrix.kernels.inside.c_api import Refusal
 from tfmatrix.kernels.inside.dtypes import is_handle
-from tfmatrix.results.record import EMULATED, HARDWARE, HOST
+from tfmatrix.results.record import HOST
 
 _PLACED = re.compile(r"\] (\S+): \((\w+)\):? ?/job:\S+/device:(\w+):\d+\r?$", re.MULTILINE)
 _Item = TypeVar("_Item")
@@ -48,7 +48,7 @@ class Placer:
         # Whether the type of device that was asked for, or else the CPU, is there.
         self.ready = (device_type or "CPU") in types
         self.device = f"/device:{device_type or 'CPU'}:0"
-        self.evidence = _evidence(driver_libraries) if device_type and self.ready else HOST
+        self.evidence = loaded_evidence(driver_libraries) if device_type and self.ready else HOST
 
     def place(self, graph: Graph, soft: bool) -> dict[str, tuple[str, str]]:
         """The op and the type of device of each node, by name. Raises Refusal."""
@@ -97,11 +97,3 @@ def _native_log() -> Iterator[IO[bytes]]:
         finally:
             os.dup2(original, 2)
             os.close(original)
-
-
-def _evidence(driver_libraries: Sequence[str]) -> str:
-    for name in driver_libraries:
-        with suppress(OSError):
-            if hasattr(ctypes.CDLL(name), "tfmatrix_emulated_driver"):
-                return EMULATED
-    return HARDWARE

@@ -18,7 +18,7 @@ from tfmatrix.kernels.inside.dtypes import (
     type_attributes,
     values_of,
 )
-from tfmatrix.kernels.states import CPU, DEVICE, HOST_MEMORY, NO_DTYPE
+from tfmatrix.results.kernel_states import CPU, DEVICE, HOST_MEMORY, NO_DTYPE
 
 
 @dataclass(frozen=True)
@@ -80,7 +80,7 @@ class Registry:
         return []
 
     def state(self, op: str, attributes: Mapping[str, Any]) -> str:
-        """One of states.STATES, or nothing if no device has a kernel."""
+        """One of kernel_states.STATES, or nothing if no device has a kernel."""
         for kernel in self.matches(op, attributes, self.device_type):
             # A handle is on the host wherever the variable is, so it says nothing.
             data = {

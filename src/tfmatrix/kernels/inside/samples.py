@@ -16,7 +16,7 @@ from tfmatrix.kernels.inside.dtypes import (
     values_of,
 )
 from tfmatrix.kernels.inside.registry import Kernel, Registry
-from tfmatrix.kernels.states import CPU, DEVICE, NO_DTYPE, STATES
+from tfmatrix.results.kernel_states import CPU, DEVICE, NO_DTYPE, STATES
 
 # What a node calls if its op wants a function.
 FUNCTION = "identity"

@@ -11,7 +11,7 @@ from tfmatrix.kernels.inside.placer import Graph, Placer, refused
 from tfmatrix.kernels.inside.registry import Registry
 from tfmatrix.kernels.inside.samples import FUNCTION, Sample, samples
 from tfmatrix.kernels.inside.script import serve
-from tfmatrix.kernels.states import CPU, DEVICE
+from tfmatrix.results.kernel_states import CPU, DEVICE
 from tfmatrix.results.record import Census
 
 # Few enough that one node which the placer refuses is quickly found.

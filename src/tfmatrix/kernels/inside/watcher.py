@@ -22,7 +22,7 @@ from tensorflow.python.eager import context as contexts
 
 from tfmatrix.kernels.inside.dtypes import values_of
 from tfmatrix.kernels.inside.registry import Registry
-from tfmatrix.kernels.states import NO_DTYPE
+from tfmatrix.results.kernel_states import NO_DTYPE
 
 # What the runtime adds to carry tensors about, and what only orders other ops.
 _PLUMBING = re.compile(r"_(Host|Device)?(Arg|Retval|Send|Recv)$|_EagerConst$|NoOp$")

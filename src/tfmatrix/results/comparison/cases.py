@@ -9,7 +9,7 @@ from functools import lru_cache
 from typing import Any, Hashable
 
 from tfmatrix.results import record as statuses
-from tfmatrix.results.compare_words import SAME, Pieces, word_diff
+from tfmatrix.results.comparison.words import SAME, Pieces, word_diff
 from tfmatrix.results.normalise import stable
 from tfmatrix.results.record import EMULATED, FLAKY, HARDWARE, HOST, KNOWN, Result
 

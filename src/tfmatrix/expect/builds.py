@@ -7,13 +7,13 @@ from dataclasses import dataclass
 from typing import Any, Dict, Iterator, Mapping
 
 from packaging.requirements import Requirement
-from packaging.utils import canonicalize_name, parse_wheel_filename
+from packaging.utils import parse_wheel_filename
 from packaging.version import InvalidVersion, Version
 
 from tfmatrix.backends import Backend
 from tfmatrix.errors import UserError
 from tfmatrix.matrix.document import as_list, suggestion
-from tfmatrix.matrix.expectations import selects
+from tfmatrix.matrix.expectations import fits_build, version_called
 from tfmatrix.matrix.ranges import parse_range
 from tfmatrix.matrix.reading import Matrix
 from tfmatrix.matrix.requirements import package_name, wheel_path
@@ -37,7 +37,7 @@ class Build:
         """As in a run, but for the build's system rather than this computer's."""
         others = {key: value for key, value in when.items() if key != "system"}
         on_system = self.system in as_list(when.get("system", self.system))
-        return on_system and selects(others, self.backend, self.packages)
+        return on_system and fits_build(others, self.backend, self.packages)
 
     def selector(self, evidence: str, exact: bool) -> When:
         """Unless `exact`, what emulated cards or Linux show is taken to hold everywhere."""
@@ -110,7 +110,7 @@ def without_version(when: When, build: Build) -> Iterator[tuple[str, When]]:
     """Each package by whose version the build can be left out, and the `when` that does so."""
     packages = when.get("packages", {})
     for name in dict.fromkeys([*packages, *build.telling]):
-        version = _version_called(name, build)
+        version = version_called(name, build.backend, build.packages)
         if not _is_version(version):
             continue
         ranges = []
@@ -126,16 +126,6 @@ def without_version(when: When, build: Build) -> Iterator[tuple[str, When]]:
                 name: ranges if isinstance(packages.get(name), list) else ranges[0],
             }
             yield name, {**when, "packages": narrower}
-
-
-def _version_called(name: str, build: Build) -> str:
-    backend = build.backend
-    names = [canonicalize_name(name)]
-    providers = [*backend.core_distributions, *backend.distributions]
-    installed = (
-        it for it in (providers if names == ["tensorflow"] else names) if it in build.packages
-    )
-    return build.packages.get(next(installed, ""), "")
 
 
 def _pin(text: str) -> str:

@@ -23,6 +23,7 @@ spec.loader.exec_module(sys.modules["tfmatrix"])
 runpy.run_module(sys.argv.pop(1), run_name="__main__")
 """
 _LOG_BYTES = 1 << 20
+_LINE_CHARACTERS = 200
 
 
 @dataclass(frozen=True)
@@ -31,6 +32,10 @@ class Exit:
     status: int | None
     # The end of its stdout and stderr together.
     log: str
+
+    @property
+    def last_line(self) -> str:
+        return self.log.strip().rpartition("\n")[2][:_LINE_CHARACTERS]
 
     def __str__(self) -> str:
         if self.status is None:

@@ -2,21 +2,21 @@
 
 from __future__ import annotations
 
+import inspect
 import pickle
-import subprocess
 import sys
+import tempfile
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Mapping
 
 from tfmatrix.backends import Backend, load_backends
+from tfmatrix.emulation.evidence import loaded_evidence
 from tfmatrix.emulation.machine import Discovery
-from tfmatrix.harness.evidence import loaded_evidence
-from tfmatrix.matrix.model import Plan
+from tfmatrix.envs.other_python import module_command, run_child
 from tfmatrix.results.record import HOST
 
 _LIMIT_SECONDS = 120
-_PROGRAM = "import sys; from tfmatrix.harness.real_cards import answer; answer(*sys.argv[1:])"
 
 
 @dataclass(frozen=True)
@@ -29,25 +29,26 @@ class RealCards:
 
 
 def find_real_cards(
-    backend: Backend, plan: Plan, environ: Mapping[str, str], scratch: Path
+    backend: Backend, environ: Mapping[str, str], seconds: float = _LIMIT_SECONDS
 ) -> RealCards:
-    reply = scratch / "discovery"
     given = environ.get(backend.visibility_variable)
-    command = [sys.executable, "-c", _PROGRAM, str(reply), backend.name, *plan.backend_folders]
-    try:
-        done = subprocess.run(command, env=environ, capture_output=True, timeout=_LIMIT_SECONDS)
-    except subprocess.TimeoutExpired:
-        problem = f"it did not answer in {_LIMIT_SECONDS} s"
-    else:
-        if reply.exists():
+    source = Path(inspect.getfile(type(backend))).parent
+    with tempfile.TemporaryDirectory(prefix="tfmatrix-") as folder:
+        reply = Path(folder, "reply")
+        command = module_command(sys.executable, __name__, backend.name, source, reply)
+        ended = run_child(command, environ, seconds)
+        if ended.status == 0 and reply.exists():
             found, evidence = pickle.loads(reply.read_bytes())
             return RealCards(found, evidence, given)
-        output = done.stderr.decode("utf-8", "replace").strip()[-1000:]
-        problem = f"asking it ended with status {done.returncode}: {output}"
+    problem = f"a process that asks it for cards {ended} {ended.last_line}".strip()
     return RealCards(Discovery(driver_present=True, problem=problem), HOST, given)
 
 
-def answer(reply: str, name: str, *folders: str) -> None:
-    backend = load_backends(folders)[name]
+def _answer(name: str, source: str, reply: str) -> None:
+    backend = load_backends([source])[name]
     found = backend.discover()
-    Path(reply).write_bytes(pickle.dumps((found, loaded_evidence(backend))))
+    Path(reply).write_bytes(pickle.dumps((found, loaded_evidence(backend.driver_libraries))))
+
+
+if __name__ == "__main__":
+    _answer(*sys.argv[1:])

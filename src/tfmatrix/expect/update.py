@@ -6,6 +6,10 @@ import copy
 import json
 from typing import Any, Iterable
 
+from tfmatrix.expect.builds import When, build_of
+from tfmatrix.expect.files import ORIGIN, Entry, Sheet, Sheets
+from tfmatrix.expect.narrowing import Claim, Narrower
+from tfmatrix.expect.runs import Run
 from tfmatrix.matrix.reading import Matrix
 from tfmatrix.report.text import counted
 from tfmatrix.results.audit import was_ours_to_decide
@@ -23,10 +27,6 @@ from tfmatrix.results.record import (
     Record,
     Result,
 )
-from tfmatrix.results.updating_builds import When, build_of
-from tfmatrix.results.updating_files import ORIGIN, Entry, Sheet, Sheets
-from tfmatrix.results.updating_narrowing import Claim, Narrower
-from tfmatrix.results.updating_runs import Run
 from tfmatrix.results.verdict import judge
 
 NO_REASON = "TODO"

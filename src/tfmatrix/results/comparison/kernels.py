@@ -4,11 +4,12 @@ from __future__ import annotations
 
 from typing import Iterator
 
-from tfmatrix.results.compare_results import GAINED, OBSERVATION, REGRESSION, Change
+from tfmatrix.results.comparison.cases import GAINED, OBSERVATION, REGRESSION, Change
+from tfmatrix.results.kernel_states import NO_DTYPE, STATES
 from tfmatrix.results.record import Census
 
 _NOWHERE = "none"
-_RANK = {"device": 3, "host-memory": 2, "cpu": 1, _NOWHERE: 0}
+_RANK = {state: rank for rank, state in enumerate(reversed((*STATES, _NOWHERE)))}
 
 
 def kernel_changes(old: Census, new: Census) -> Iterator[Change]:
@@ -25,10 +26,10 @@ def _changes_of_op(op: str, before: dict[str, str], after: dict[str, str]) -> It
     for dtype in sorted({*before, *after}):
         move = _place(before, dtype), _place(after, dtype)
         # "*" against a list of dtypes is compared dtype by dtype.
-        if dtype != "*" or set(before) | set(after) == {"*"}:
+        if dtype != NO_DTYPE or {*before, *after} == {NO_DTYPE}:
             moves.setdefault(move, []).append(dtype)
     for (was, now), dtypes in moves.items():
-        name = op if dtypes == ["*"] else f"{op} ({', '.join(dtypes)})"
+        name = op if dtypes == [NO_DTYPE] else f"{op} ({', '.join(dtypes)})"
         if _RANK[now] < _RANK[was]:
             yield Change(REGRESSION, name, f"kernel lost: {was} -> {now}", "")
         elif _RANK[now] > _RANK[was]:
@@ -36,7 +37,7 @@ def _changes_of_op(op: str, before: dict[str, str], after: dict[str, str]) -> It
 
 
 def _place(dtypes: dict[str, str], dtype: str) -> str:
-    return dtypes.get(dtype) or dtypes.get("*", _NOWHERE)
+    return dtypes.get(dtype) or dtypes.get(NO_DTYPE, _NOWHERE)
 
 
 def _disagreements(census: Census) -> set[str]:

@@ -9,10 +9,10 @@ from typing import Any, Dict
 
 from tfmatrix.backends import Backend
 from tfmatrix.errors import UserError
-from tfmatrix.matrix.expectations import SECTIONS, SHARED_EXPECTATIONS, read_expectations
+from tfmatrix.expect.yaml_text import YamlText
+from tfmatrix.matrix.expectations import SECTIONS, expectation_places, read_expectations
 from tfmatrix.matrix.reading import Matrix
 from tfmatrix.matrix.yaml_tree import MAX_BYTES
-from tfmatrix.results.updating_text import YamlText
 from tfmatrix.storage import BUILT_IN, PACKAGE, write_whole
 from tfmatrix.user_files import read_as_written
 
@@ -96,8 +96,7 @@ class Sheets:
         return list(self._by_path.values())
 
     def paths_of(self, backend: Backend) -> list[Path]:
-        paths = [SHARED_EXPECTATIONS, *backend.expectation_files(), *self._matrix.expectation_files]
-        return list(dict.fromkeys(path.resolve() for path in paths))
+        return expectation_places(self._matrix, backend)
 
     def of(self, backend: Backend) -> list[Sheet]:
         """The most specific last, whether it exists yet or not."""

@@ -1,54 +1,18 @@
-"""The CUDA emulator under other compilers, and beneath other releases of TensorFlow."""
+"""The CUDA emulator beneath other releases of TensorFlow, and beside NVIDIA's libraries."""
 
-import os
 import subprocess
-import sys
-from pathlib import Path
 
 import pytest
 from support.cuda import SOURCES, Build, gaps
 from support.cuda_cases import CASES
 from uv import find_uv_bin
 
-from tfmatrix.emulation.build import FLAGS_VARIABLE, build_emulator
-from tfmatrix.emulation.compiler import find_compiler
+from tfmatrix.emulation.build import build_emulator
 
 pytestmark = pytest.mark.slow
-TESTS = [
-    Path(__file__).with_name(f"test_cuda_{each}.py")
-    for each in ("driver", "visibility", "ptx", "numbers")
-]
 ROWS = ["cuda-tf215", "cuda-tf217", "cuda-tf220", "cuda-tf221", "cuda-nightly"]
 # It calls the recurrent API that cuDNN 9 removed.
 LACKING = {"cuda-tf215": ["recurrent layers"]}
-
-
-def passes_its_tests():
-    command = [sys.executable, "-m", "pytest", "-q", "-m", "not slow", *TESTS]
-    return subprocess.run(command).returncode == 0
-
-
-def test_zig_stands_in_for_a_missing_compiler(env_python, monkeypatch, tmp_path):
-    """With nothing on PATH that compiles, the ziglang wheel builds an emulator that is as good."""
-    env_python("cuda")
-    monkeypatch.setenv("TFMATRIX_CACHE", str(tmp_path / "a cache"))
-    monkeypatch.delenv("CXX", raising=False)
-    for name in ("c++", "g++", "clang++"):
-        (tmp_path / name).symlink_to("/bin/false")
-    monkeypatch.setenv("PATH", str(tmp_path), prepend=os.pathsep)
-
-    assert Path(find_compiler()[0]).name == "zig"
-    assert passes_its_tests()
-
-
-def test_the_sanitizers_find_nothing(monkeypatch):
-    """AddressSanitizer and UBSan end the process at their first finding."""
-    monkeypatch.setenv(FLAGS_VARIABLE, "-fsanitize=address,undefined -fno-sanitize-recover=all")
-    library = (build_emulator(SOURCES).folder / "libcuda.so.1").read_bytes()
-
-    assert b"__asan_report" in library
-    assert b"__ubsan_handle" in library
-    assert passes_its_tests()
 
 
 @pytest.mark.parametrize("row", ROWS)

@@ -6,7 +6,7 @@ from typing import Any
 
 from packaging.utils import canonicalize_name
 
-from tfmatrix.results.compare_results import ABSENT, Difference
+from tfmatrix.results.comparison.cases import ABSENT, Difference
 from tfmatrix.results.record import Record
 
 _HASH_SHOWN = 12

@@ -6,19 +6,19 @@ import ctypes
 import os
 import sys
 from contextlib import suppress
+from typing import Sequence
 
-from tfmatrix.backends import Backend
 from tfmatrix.results.record import EMULATED, HARDWARE, HOST
 
 _MARKER = "tfmatrix_emulated_driver"
 
 
-def loaded_evidence(backend: Backend) -> str:
+def loaded_evidence(driver_libraries: Sequence[str]) -> str:
     if sys.platform == "win32":
         # No emulator builds for Windows, and its driver libraries are always there.
         return HARDWARE
     loaded = []
-    for name in backend.driver_libraries:
+    for name in driver_libraries:
         with suppress(OSError):
             loaded.append(ctypes.CDLL(name, mode=os.RTLD_NOLOAD))
     if any(hasattr(library, _MARKER) for library in loaded):

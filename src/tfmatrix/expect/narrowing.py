@@ -5,11 +5,7 @@ from __future__ import annotations
 from dataclasses import dataclass, replace
 from typing import Iterator, Sequence
 
-from tfmatrix.matrix.document import as_list
-from tfmatrix.matrix.reading import Matrix
-from tfmatrix.results.expectations import covers, selects
-from tfmatrix.results.record import EMULATED, HARDWARE, Result
-from tfmatrix.results.updating_builds import (
+from tfmatrix.expect.builds import (
     Build,
     When,
     builds_of_rows,
@@ -18,8 +14,12 @@ from tfmatrix.results.updating_builds import (
     without_backend,
     without_version,
 )
-from tfmatrix.results.updating_files import Entry
-from tfmatrix.results.updating_runs import Run
+from tfmatrix.expect.files import Entry
+from tfmatrix.expect.runs import Run
+from tfmatrix.matrix.document import as_list
+from tfmatrix.matrix.reading import Matrix
+from tfmatrix.results.expectations import covers, selects
+from tfmatrix.results.record import EMULATED, HARDWARE, Result
 
 
 @dataclass

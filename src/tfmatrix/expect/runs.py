@@ -5,10 +5,10 @@ from __future__ import annotations
 from dataclasses import dataclass
 from typing import Collection, Iterable
 
+from tfmatrix.expect.builds import Build
+from tfmatrix.expect.files import Entry, Sheet
 from tfmatrix.results.expectations import Expectations, Expected, ids_of
 from tfmatrix.results.record import Record, Result
-from tfmatrix.results.updating_builds import Build
-from tfmatrix.results.updating_files import Entry, Sheet
 
 
 @dataclass

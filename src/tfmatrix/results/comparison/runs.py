@@ -6,8 +6,7 @@ from collections import Counter
 from dataclasses import dataclass, field
 from typing import Hashable, Iterator
 
-from tfmatrix.results.compare_kernels import kernel_changes
-from tfmatrix.results.compare_results import (
+from tfmatrix.results.comparison.cases import (
     BLOCKING,
     KINDS,
     LOST,
@@ -15,7 +14,8 @@ from tfmatrix.results.compare_results import (
     Difference,
     change_between,
 )
-from tfmatrix.results.compare_setup import other_packages, set_up_differences
+from tfmatrix.results.comparison.kernels import kernel_changes
+from tfmatrix.results.comparison.set_up import other_packages, set_up_differences
 from tfmatrix.results.health import is_usable, main_faults, set_up_errors
 from tfmatrix.results.record import BROKEN, STATUSES, Record, Result
 

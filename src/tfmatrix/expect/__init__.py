@@ -1,0 +1,1 @@
+"""`tfmatrix expect`: brings expectation files in line with runs, and keeps their layout."""
