@@ -3,11 +3,14 @@
 import os
 import signal
 import subprocess
+import threading
 from pathlib import Path
+from types import SimpleNamespace
 
 import pytest
 from support.suite_runs import Project, is_alive, wait_until
 
+from tfmatrix.harness.head_start import HeadStart
 from tfmatrix.results.reading import read_records
 
 RULES = """
@@ -111,6 +114,23 @@ NOT_APPLICABLE = """
     def test_of_a_card():
         pass
 """
+
+
+def test_a_worker_with_nothing_left_sees_its_waiting_rules_out(tmp_path):
+    """Their server dies with the thread that started it, which may be the first to finish."""
+    threads, alive_at_the_end = {}, []
+    both_begun = threading.Barrier(2)
+
+    def decide(case):
+        threads[case] = threading.current_thread()
+        both_begun.wait()
+        if case == "slow":
+            threads["quick"].join(timeout=1)
+            alive_at_the_end.append(threads["quick"].is_alive())
+
+    HeadStart(SimpleNamespace(scratch=tmp_path), ["quick", "slow"], decide).finish()
+
+    assert alive_at_the_end == [True]
 
 
 def test_runs_at_once_each_keep_their_record(tmp_path, env_python):

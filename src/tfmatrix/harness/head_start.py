@@ -8,7 +8,7 @@ from __future__ import annotations
 import os
 import pickle
 import time
-from concurrent.futures import ThreadPoolExecutor
+from concurrent.futures import Future, ThreadPoolExecutor, wait
 from typing import Any, Callable, Sequence
 
 from tfmatrix.harness.server import POLL_SECONDS
@@ -24,14 +24,14 @@ class HeadStart:
         self._setting = setting
         self._cases = list(cases)
         self._folder = setting.scratch / "head-start"
-        # Its threads outlive their cases, as they must: a server ends with the thread that made it.
         self._pool = ThreadPoolExecutor(_MOST_AT_ONCE)
+        self._running: list[Future[None]] = []
         try:
             self._folder.mkdir()
         except FileExistsError:
             return
         for number, case in enumerate(self._cases):
-            self._pool.submit(self._run, number, case, decide)
+            self._running.append(self._pool.submit(self._run, number, case, decide))
 
     def __contains__(self, case: Any) -> bool:
         return case in self._cases
@@ -44,6 +44,8 @@ class HeadStart:
         return pickle.loads(file.read_bytes())
 
     def finish(self) -> None:
+        # A server ends with the thread that made it, so no thread may end before the last case.
+        wait(self._running)
         self._pool.shutdown()
 
     def _run(self, number: int, case: Any, decide: Callable[[Any], Any]) -> None:
