@@ -82,6 +82,14 @@ RULES = '''
     def test_known_no_more():
         pass
 
+    @pytest.mark.needs(cards=1)
+    @pytest.mark.time_limit(3)
+    @pytest.mark.parametrize("end", ["hangs", "aborts"])
+    def test_known_and_then_the_build(backend, tf, end):
+        backend.import_tensorflow()
+        backend.physical_devices = {"hangs": lambda: time.sleep(600), "aborts": os.abort}[end]
+        raise ValueError("the usual words")
+
     def test_known_to_be_racy():
         pass
 
@@ -169,6 +177,7 @@ EXPECTATIONS = """
           - own/test_it.py::test_known_otherwise
           - own/test_it.py::test_known_but_crashes
           - own/test_it.py::test_known_no_more
+          - own/test_it.py::test_known_and_then_the_build
           - own/test_it.py::test_old_name[a]
         reason: It is reported.
         link: https://example.com/1
@@ -208,6 +217,8 @@ STATUSES = {
     "known_otherwise": "failed",
     "known_but_crashes": "crashed",
     "known_no_more": "fixed",
+    "known_and_then_the_build[hangs]": "known",
+    "known_and_then_the_build[aborts]": "known",
     "known_to_be_racy": "known",
     "known_on_hardware_alone": "failed",
     "renamed[a]": "known",

@@ -9,7 +9,7 @@ from typing import Any
 
 from tfmatrix.emulation.trace import Event, read_trace
 from tfmatrix.harness.isolation import OUTPUT_LIMIT_BYTES, Ending
-from tfmatrix.harness.job import BrokenSetUp, Job
+from tfmatrix.harness.job import PROBING, BrokenSetUp, Job
 from tfmatrix.harness.setting import NONE
 from tfmatrix.results.normalise import stable
 from tfmatrix.results.privacy import private
@@ -37,6 +37,9 @@ _FATAL_LINE = re.compile(
 def read_attempt(job: Job, ending: Ending) -> Result:
     """Raises BrokenSetUp where no other rule could run either."""
     outcome = (job.read("outcome") or [{}])[-1]
+    before_probe = (job.read(PROBING) or [None])[-1]
+    if before_probe:
+        outcome, ending = before_probe, Ending()
     if outcome.pop("fatal", False):
         raise BrokenSetUp(outcome["message"])
     result = Result(job.id, **{"status": CRASHED, "evidence": job.route.evidence, **outcome})

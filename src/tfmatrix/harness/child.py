@@ -17,10 +17,12 @@ from tfmatrix.emulation.trace import TRACE_VARIABLE
 from tfmatrix.harness.bench import NO_CARD_SEEN, Bench
 from tfmatrix.harness.build_check import wrong_import
 from tfmatrix.harness.isolation import JOB_VARIABLE
-from tfmatrix.harness.job import IMPORTING, BrokenSetUp, Job, Undecidable
+from tfmatrix.harness.job import IMPORTING, PROBING, BrokenSetUp, Job, Undecidable
 from tfmatrix.harness.server import end_with_parent, serve
 from tfmatrix.harness.setting import Setting
 from tfmatrix.results.record import ERROR, FAILED, NOT_RUN, PASSED
+
+_PROBE_SECONDS = 10
 
 
 class Child:
@@ -61,9 +63,19 @@ class Child:
             self._outcome = _outcome_of(item, call.excinfo, call.when)
             said = self._outcome.get("message", "")
             unexplained = self._outcome["status"] == FAILED and NO_CARD_SEEN not in said
-            if unexplained and self._bench.failed_without_its_cards():
+            if unexplained and self._failed_without_its_cards():
                 self._outcome["traceback"] += f"{said}\n"
                 self._outcome["message"] = NO_CARD_SEEN
+
+    def _failed_without_its_cards(self) -> bool:
+        """A build that has failed may hang or crash when asked. Its own failure then stands."""
+        evidence = loaded_evidence(self._backend.driver_libraries)
+        self._job.write(PROBING, {**self._outcome, "evidence": evidence})
+        faulthandler.dump_traceback_later(_PROBE_SECONDS, file=2, exit=True)
+        answer = self._bench.failed_without_its_cards()
+        faulthandler.cancel_dump_traceback_later()
+        self._job.write(PROBING, None)
+        return answer
 
     def _import_before_fork(self) -> None:
         self._finish_import = self._checked(self._backend.import_before_fork)
@@ -75,6 +87,7 @@ class Child:
             os.environ[TRACE_VARIABLE] = str(job.trace)
             _explain_crashes()
             job.write(IMPORTING, False)
+            self._job = job
             self._bench = Bench(self._backend, job, self._setting, lambda: self._import(job))
             runtestprotocol(items[job.id], log=False, nextitem=None)
             evidence = loaded_evidence(self._backend.driver_libraries)

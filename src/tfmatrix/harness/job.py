@@ -13,6 +13,8 @@ from tfmatrix.harness.routing import Route
 
 # The journal's entry while TensorFlow is being imported, which no time limit counts.
 IMPORTING = "importing"
+# The outcome of a rule that has failed, while the build is asked whether it saw its cards.
+PROBING = "probing"
 
 
 class Undecidable(BaseException):
