@@ -45,6 +45,13 @@ expectations:
       - {status: crashed, message: cut off after printing}
       - {status: timeout}
 
+  - test:
+      - memory/test_exhaustion.py::test_a_card_that_another_process_has_filled_is_an_error[function]
+      - memory/test_exhaustion.py::test_a_card_that_another_process_has_filled_is_an_error[session]
+    when: {packages: {tensorflow: ">=2.22"}}
+    reason: In a graph, a full card is a FailedPreconditionError, which code that handles running out of memory misses.
+    fails: {status: failed, message: "FailedPreconditionError ... Failed to allocate scratch buffer"}
+
   - test: errors/test_lost_device.py::test_losing_a_card_is_an_error_that_python_can_catch
     when: {packages: {tensorflow: "<2.16"}}
     reason: The thread that polls for finished work aborts the interpreter when a card is lost.

@@ -12,17 +12,33 @@ pytestmark = [
 OPS_UNTIL_NOTICED = 200
 
 
+def doubler(tf, mode):
+    """A program that stays loaded, as one in training does."""
+
+    def double(matrix):
+        return tf.matmul(matrix, [[2.0]])
+
+    if mode != "session":
+        run = tf.function(double, autograph=False) if mode == "function" else double
+        return lambda number: run(tf.constant([[number]])).numpy()
+    with tf.Graph().as_default():
+        given = tf.compat.v1.placeholder(tf.float32, [1, 1])
+        product, session = double(given), tf.compat.v1.Session()
+    return lambda number: session.run(product, {given: [[number]]})
+
+
 @pytest.mark.parametrize("fault", ["removed", "hung"])
 @pytest.mark.time_limit(20)
-def test_losing_a_card_is_an_error_that_python_can_catch(backend, tf, fault):
+def test_losing_a_card_is_an_error_that_python_can_catch(backend, tf, mode, fault):
     """Work on a lost card raises. It neither returns stale numbers nor ends the interpreter."""
-    assert backend.card_that_runs(matmul) == backend.cards[0]
+    double = doubler(tf, mode)
+    backend.check_value(double(0.5), [[1]])
+    assert backend.driver.cards_with("launch") == backend.cards[:1]
     backend.driver.inject(f"device-{fault}", backend.cards[0])
 
     with pytest.raises(tf.errors.OpError) as raised:
         for number in range(1, OPS_UNTIL_NOTICED):
-            product = tf.matmul(tf.constant([[float(number)]]), tf.constant([[2.0]]))
-            backend.check_value(product.numpy(), [[2 * number]])
+            backend.check_value(double(float(number)), [[2 * number]])
     backend.observe("error", type(raised.value).__name__)
 
 

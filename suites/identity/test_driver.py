@@ -101,6 +101,7 @@ def test_a_working_card_never_vanishes_in_silence(backend):
 
 @pytest.mark.needs(feature="cuda")
 @pytest.mark.machine("no-virtual-memory")
-def test_a_card_without_virtual_memory_management_works(backend):
+@pytest.mark.waits
+def test_a_card_without_virtual_memory_management_works(backend, mode):
     """A card that meets the stated requirements works, though it cannot map memory in pieces."""
-    assert backend.lineup() == backend.cards
+    assert backend.lineup(mode) == backend.cards

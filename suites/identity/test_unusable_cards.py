@@ -81,11 +81,11 @@ def test_another_vendors_card_is_no_cuda_device(backend, mode):
 @pytest.mark.machine("amd-only")
 @pytest.mark.about_having_none
 @pytest.mark.source("https://stackoverflow.com/questions/51729853", sources.DIRECTML_FAQ)
-def test_an_amd_card_is_used_through_directml_alone(backend):
+def test_an_amd_card_is_used_through_directml_alone(backend, mode):
     """With only an AMD card, DirectML runs on it, and other builds run on the CPU."""
     expected = backend.cards[0] if backend.has("directml") else HOST
 
-    assert backend.card_that_runs(matmul, mode="session") == expected
+    assert backend.card_that_runs(matmul, mode=mode) == expected
 
 
 @pytest.mark.needs(feature="directml")

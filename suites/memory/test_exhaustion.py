@@ -9,6 +9,7 @@ pytestmark = pytest.mark.source(sources.api_page("tf.errors.ResourceExhaustedErr
 # Their product has 2**38 elements: a TiB, from two inputs of 2 MiB.
 SIDE = 1 << 19
 outer_product = Op("MatMul", matmul.build, (numpy.ones((SIDE, 1)), numpy.ones((1, SIDE))))
+pebibyte = Op("Fill", lambda tf, shape: tf.fill(shape, 1.0), ([1 << 24, 1 << 24],), dtype="int64")
 
 
 @pytest.mark.needs(cards=1)
@@ -27,10 +28,10 @@ def test_a_result_too_large_for_the_card_is_an_error(backend, tf, mode):
 
 
 @pytest.mark.waits
-def test_a_result_too_large_for_the_host_is_an_error(backend, tf):
+def test_a_result_too_large_for_the_host_is_an_error(backend, tf, mode):
     """A tensor of a PiB raises an error that names its shape and the CPU."""
     with backend.raises(tf.errors.ResourceExhaustedError, "OOM when allocating", "CPU:0"):
-        tf.fill([1 << 24, 1 << 24], 1.0)
+        backend.run(pebibyte, mode=mode)
 
 
 @pytest.mark.needs(cards=1)
@@ -51,11 +52,11 @@ def test_a_copy_past_a_devices_limit_is_an_error(backend, tf):
 @pytest.mark.needs(cards=1, emulator=True)
 @pytest.mark.waits
 @pytest.mark.time_limit(45)
-def test_a_card_that_another_process_has_filled_is_an_error(backend, tf):
+def test_a_card_that_another_process_has_filled_is_an_error(backend, tf, mode):
     """When the driver grants no memory at all, an op raises an error that names the device."""
     backend.logical_devices()
     backend.driver.inject("out-of-memory")
 
     errors = (tf.errors.ResourceExhaustedError, tf.errors.InternalError)
     with backend.raises(errors, backend.placed_as(0)):
-        backend.run(matmul, on=backend.device(0))
+        backend.run(matmul, on=backend.device(0), mode=mode)

@@ -44,12 +44,12 @@ def test_the_one_visible_card_can_be_split(backend, eager_or_function, tf):
 
 
 @pytest.mark.needs(gauge=True)
-def test_a_limit_is_all_that_is_taken(backend):
+def test_a_limit_is_all_that_is_taken(backend, eager_or_function):
     """A logical device of 128 MiB takes no more than that from its card."""
     taken = backend.driver.gauge(backend.cards[0])
     split(backend, 0, 128)
 
-    assert backend.card_that_runs(matmul) == backend.cards[0]
+    assert backend.card_that_runs(matmul, mode=eager_or_function) == backend.cards[0]
     # A real card also holds the kernels and the libraries' workspaces.
     assert backend.observe("memory", taken() // MIB) <= (128 if backend.driver.traced else 384)
 
@@ -64,12 +64,12 @@ def test_a_split_card_refuses_growth(backend, tf):
 
 @pytest.mark.needs(cards=2)
 @pytest.mark.source(sources.issue(99, "qurator-spk/eynollah"))
-def test_growth_on_one_card_of_two_is_refused(backend, tf):
+def test_growth_on_one_card_of_two_is_refused(backend, tf, eager_or_function):
     """Growth must be the same on every card, and the first op says so."""
     tf.config.experimental.set_memory_growth(backend.physical_devices()[0], True)
 
     with backend.raises(ValueError, "Memory growth cannot differ between"):
-        backend.run(matmul)
+        backend.run(matmul, mode=eager_or_function)
 
 
 @pytest.mark.needs(cards=0)

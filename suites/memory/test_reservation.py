@@ -85,18 +85,18 @@ def test_the_variable_switches_growth_off(backend, mode, monkeypatch):
     assert policy(backend, mode) == UP_FRONT
 
 
-def test_the_variable_overrides_the_program(backend, monkeypatch):
+def test_the_variable_overrides_the_program(backend, eager_or_function, monkeypatch):
     """TF_FORCE_GPU_ALLOW_GROWTH=false wins over set_memory_growth, as its name says."""
     monkeypatch.setenv("TF_FORCE_GPU_ALLOW_GROWTH", "false")
     set_growth(backend, True)
 
-    assert policy(backend) == UP_FRONT
+    assert policy(backend, eager_or_function) == UP_FRONT
 
 
-def test_a_value_that_is_not_understood_is_reported(backend, monkeypatch):
+def test_a_value_that_is_not_understood_is_reported(backend, mode, monkeypatch):
     """TF_FORCE_GPU_ALLOW_GROWTH=1 is neither true nor false, and the log says so."""
     monkeypatch.setenv("TF_FORCE_GPU_ALLOW_GROWTH", "1")
-    taken_by_a_small_op(backend)
+    taken_by_a_small_op(backend, mode)
 
     assert backend.log_lines(r"TF_FORCE_GPU_ALLOW_GROWTH.*could not be parsed")
 

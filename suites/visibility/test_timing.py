@@ -7,6 +7,12 @@ from tfmatrix.api import sources
 pytestmark = pytest.mark.needs(cards=2, or_host=True)
 
 
+def assert_lineup_in_every_mode(backend, expected):
+    # In one process, since a case for each mode would import TensorFlow anew.
+    for mode in ("eager", "function", "session"):
+        assert backend.lineup(mode) == expected
+
+
 @pytest.mark.spawn
 @pytest.mark.source(sources.DIRECTML_FAQ, sources.plugin_issue(258), sources.issue(16284))
 def test_the_variable_can_be_set_from_python_before_import(backend):
@@ -14,7 +20,7 @@ def test_the_variable_can_be_set_from_python_before_import(backend):
     backend.set_visibility("1")
     backend.import_tensorflow()
 
-    assert backend.lineup() == backend.present(backend.cards[1])
+    assert_lineup_in_every_mode(backend, backend.present(backend.cards[1]))
 
 
 @pytest.mark.spawn
@@ -24,7 +30,8 @@ def test_the_variable_can_be_set_after_import(backend):
     backend.import_tensorflow()
     backend.set_visibility("1")
 
-    assert backend.lineup() == backend.present(*(backend.cards[i] for i in backend.answer([1])))
+    expected = backend.present(*(backend.cards[index] for index in backend.answer([1])))
+    assert_lineup_in_every_mode(backend, expected)
 
 
 @pytest.mark.source(sources.CUDA_GUIDE)

@@ -122,8 +122,10 @@ FAULTS = [
         "late-configuration-accepted",
         "dml",
         edit(CONTEXT, 'raise RuntimeError(\n          "Visible devices', 'str("Visible devices'),
-        red={cases.LATE + "visibility_cannot_change_after_an_op": "no RuntimeError was raised"},
-        green=[cases.LATE + "growth_cannot_change_after_an_op"],
+        red={
+            cases.LATE + "visibility_cannot_change_after_an_op[eager]": "no RuntimeError was raised"
+        },
+        green=[cases.LATE + "growth_cannot_change_after_an_op[eager]"],
     ),
     Fault(
         "mean-is-a-sum",
