@@ -95,9 +95,13 @@ def test_a_driver_that_does_not_load_is_absent(discover, tmp_path):
     assert not discover(LD_LIBRARY_PATH=str(tmp_path))["driver_present"]
 
 
-def test_the_emulator_serves_no_build_that_would_use_its_own_directml(discover):
-    """That library is licensed for Windows only."""
-    found = discover(TF_DIRECTML_PATH="")
+@pytest.mark.parametrize("elsewhere", [False, True])
+def test_the_emulator_serves_no_build_that_would_use_another_directml(
+    discover, tmp_path, elsewhere
+):
+    """The wheels' own library is licensed for Windows only."""
+    (tmp_path / "libdirectml.so").touch()
+    found = discover(TF_DIRECTML_PATH=str(tmp_path) if elsewhere else "")
 
     assert found["cards"] == []
     assert "TF_DIRECTML_PATH" in found["log"]

@@ -75,7 +75,7 @@ def test_no_operator_goes_untested(runs):
 
 
 def test_a_direct_caller_gets_the_rest_and_cannot_overrun_a_buffer(tmp_path):
-    """The operators that TensorFlow never uses compute too. Too small a binding is not computed."""
+    """Operators that TensorFlow never uses compute too, but not on a short or foreign buffer."""
     emulator = build_emulator(SOURCES)
     source, client = BUILT_IN / "tests" / "support" / "dml_client.cc", tmp_path / "client"
     options = ["-std=c++17", "-O1", "-fPIC", f"-I{SOURCES}", f"-L{emulator.folder}", "-ld3d12"]
@@ -84,7 +84,16 @@ def test_a_direct_caller_gets_the_rest_and_cannot_overrun_a_buffer(tmp_path):
 
     assert subprocess.check_output([client], env=environ, text=True) == "11 0 2 4\n"
     trace = read_trace(tmp_path / "trace")
-    assert [event.event for event in trace] == ["alloc", "open", "launch", "launch", "free"]
+    assert [event.event for event in trace] == [
+        "alloc",
+        "open",
+        *["launch"] * 2,
+        "open",
+        *["launch"] * 3,
+        "free",
+    ]
     assert set(trace[2].name.split("+")) == UNREACHED_BY_TENSORFLOW
     assert (trace[2].computed, trace[3].computed) == (True, False)
     assert "larger than its buffer" in trace[3].lacks
+    on_another_card = {(event.card, event.lacks) for event in trace[5:8]}
+    assert on_another_card == {(1, "memory that its card can reach")}

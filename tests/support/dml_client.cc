@@ -4,10 +4,12 @@
 #include <initializer_list>
 
 #include "abi/directml.h"
+#include "abi/dxcore.h"
 
 using namespace tfmatrix::dml;
 
 extern "C" Result D3D12CreateDevice(IUnknown*, uint32_t, const Guid&, void**);
+extern "C" Result DXCoreCreateAdapterFactory(const Guid&, void**);
 extern "C" Result DMLCreateDevice(ID3D12Device*, uint32_t, const Guid&, void**);
 
 Result tfmatrix::dml::Lacking(const char*) {
@@ -75,6 +77,19 @@ int main() {
   }
   queue->ExecuteCommandLists(1, &list);
   std::printf("%g %g %g %g\n", values[8], values[9], values[10], values[11]);
+
+  // The same work, and a copy, on a card that the buffer does not belong to.
+  IDXCoreAdapterFactory* factory;
+  IDXCoreAdapterList* adapters;
+  IDXCoreAdapter* second;
+  DXCoreCreateAdapterFactory(OUT(factory));
+  factory->CreateAdapterList(1, &kCoreCompute, OUT(adapters));
+  adapters->GetAdapter(1, OUT(second));
+  D3D12CreateDevice(second, kCoreFeatureLevel, OUT(device));
+  device->CreateCommandQueue(&direct, OUT(queue));
+  static_cast<ID3D12GraphicsCommandList*>(list)->CopyBufferRegion(buffer, 0, buffer, kBytes,
+                                                                  kBytes);
+  queue->ExecuteCommandLists(1, &list);
   list->Release();
   table->Release();
   buffer->Release();

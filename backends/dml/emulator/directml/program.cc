@@ -121,6 +121,11 @@ void Program::Launch(int card, const Bindings& inputs, const Bindings& outputs) 
         throw Lack{node.kernel->lacks};
       }
     }
+    const auto foreign = [card](const Region& region) { return region.IsForeignTo(card); };
+    if (std::any_of(inputs.begin(), inputs.end(), foreign) ||
+        std::any_of(outputs.begin(), outputs.end(), foreign)) {
+      throw Lack{kOwnMemory};
+    }
     Run(*this, inputs, outputs).Complete();
     trace::Computed(card, Name());
   } catch (const Lack& lack) {

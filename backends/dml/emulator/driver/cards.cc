@@ -1,5 +1,8 @@
 #include "driver/cards.h"
 
+#include <dlfcn.h>
+#include <sys/stat.h>
+
 #include <charconv>
 #include <cstdlib>
 #include <memory>
@@ -71,12 +74,20 @@ std::unique_ptr<Card> ReadCard(const Entry& entry, int index) {
   return card;
 }
 
+bool HoldsThisLibrary(const char* folder) {
+  Dl_info self;
+  struct stat ours, theirs;
+  return folder != nullptr && dladdr(kDefaultDriverVersion, &self) != 0 &&
+         stat(self.dli_fname, &ours) == 0 &&
+         stat((std::string(folder) + "/libdirectml.so").c_str(), &theirs) == 0 &&
+         ours.st_dev == theirs.st_dev && ours.st_ino == theirs.st_ino;
+}
+
 std::vector<Card*> ReadCards() {
   std::vector<std::unique_ptr<Card>> read;
   try {
     // Without it a build would run its own DirectML, which is licensed for Windows only.
-    const char* directml = std::getenv("TF_DIRECTML_PATH");
-    if (directml == nullptr || *directml == '\0') {
+    if (!HoldsThisLibrary(std::getenv("TF_DIRECTML_PATH"))) {
       throw BadDescription("TF_DIRECTML_PATH must name the emulator's folder");
     }
     const Machine machine = ReadMachine();

@@ -36,7 +36,11 @@ void CommandList::CopyBufferRegion(ID3D12Resource* target, uint64_t target_offse
     Lacking("CopyBufferRegion past the end of a buffer");
     return;
   }
-  Record([to, from](int) {
+  Record([to, from](int card) {
+    if (to.IsForeignTo(card) || from.IsForeignTo(card)) {
+      trace::NotComputed(card, "CopyBufferRegion", kOwnMemory);
+      return;
+    }
     std::memmove(to.data, from.data, from.size);
     trace::Copy(from.block->place(), to.block->place(), from.size);
   });
@@ -49,12 +53,16 @@ void CommandList::ClearUnorderedAccessViewUint(D3D12_GPU_DESCRIPTOR_HANDLE,
                                                uint32_t rectangle_count, const void*) {
   const auto* view = reinterpret_cast<const Descriptor*>(on_host.ptr);
   const Region region = Buffer::RegionOf(resource).Part(view->offset, view->size);
-  if (region.data == nullptr || rectangle_count != 0) {
+  if (region.data == nullptr || region.size == 0 || rectangle_count != 0) {
     Lacking(kClear);
     return;
   }
   // A raw view takes the first of the four values.
   Record([region, value = values[0]](int card) {
+    if (region.IsForeignTo(card)) {
+      trace::NotComputed(card, kClear, kOwnMemory);
+      return;
+    }
     FillBytes(region.data, region.size, &value, sizeof value);
     trace::Computed(card, kClear);
   });

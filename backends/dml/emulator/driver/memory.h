@@ -20,7 +20,7 @@ class Block {
   ~Block();
 
   uint8_t* data() const { return data_; }
-  uint64_t size() const { return size_; }
+  int card() const { return card_.index; }
   // The physical card, or the host for staging memory.
   int place() const;
 
@@ -39,7 +39,11 @@ struct Region {
 
   // Has null data unless it lies wholly inside this one.
   Region Part(uint64_t offset, uint64_t bytes) const;
+  // A queue reaches only the heaps of its own card, staging ones included.
+  bool IsForeignTo(int card) const { return block != nullptr && block->card() != card; }
 };
+
+constexpr char kOwnMemory[] = "memory that its card can reach";
 
 // Repeats a pattern over `size` bytes. Whole pages of zeros are given back, not written.
 void FillBytes(uint8_t* data, uint64_t size, const void* pattern, size_t width);
