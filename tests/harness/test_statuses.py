@@ -45,7 +45,7 @@ RULES = '''
     def test_exits_quietly():
         os._exit(0)
 
-    @pytest.mark.time_limit(1)
+    @pytest.mark.time_limit(3)
     def test_hangs():
         time.sleep(600)
 
@@ -141,6 +141,13 @@ RULES = '''
             pass
 
     @pytest.mark.needs(cards=1)
+    @pytest.mark.placement_only
+    def test_after_a_lacking_call(backend):
+        backend.run(matmul)
+        with open(os.environ["TFMATRIX_TRACE"], "a") as trace:
+            print('{"event": "unsupported", "name": "Dispatch", "lacks": "Dispatch"}', file=trace)
+
+    @pytest.mark.needs(cards=1)
     def test_never_sees_its_card(backend):
         os.environ["DML_VISIBLE_DEVICES"] = "-1"
         backend.run(matmul)
@@ -194,7 +201,10 @@ EXPECTATIONS = """
         reason: It differs.
         answer: its own
     undecided:
-      - test: ["own/test_it.py::*uncomputed*[listed]", "own/test_it.py::test_value_of*"]
+      - test:
+          - own/test_it.py::*uncomputed*[listed]
+          - own/test_it.py::test_value_of*
+          - own/test_it.py::test_after_a_lacking_call
         lacks: convolutions
         reason: The emulator has none.
 """
@@ -229,6 +239,7 @@ STATUSES = {
     "after_an_uncomputed_kernel[unlisted]": "not-run",
     "placement_of_an_uncomputed_kernel": "passed",
     "value_of_an_uncomputed_kernel": "not-run",
+    "after_a_lacking_call": "not-run",
     "never_sees_its_card": "failed",
     "wrong_value": "failed",
     "has_a_process_of_its_own[1]": "passed",

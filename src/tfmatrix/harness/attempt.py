@@ -75,16 +75,15 @@ def _weigh_trace(result: Result, job: Job, events: list[Event]) -> None:
     elif result.evidence == HARDWARE and job.route.evidence != HARDWARE:
         result.status, result.message = ERROR, "a real driver was loaded instead of the emulator"
 
-    uncomputed = [] if job.needs.placement_only else [e for e in events if not e.computed]
-    unanswered = [event for event in events if event.lacks and event.event != "launch"]
-    # A failure after a gap may be the emulator's, so it says nothing about the build.
-    gaps = uncomputed + (unanswered if result.status in BROKEN else [])
+    # After a call that the emulator lacks, work may be missing, and an error may be ours.
+    gaps = [
+        event
+        for event in events
+        if event.lacks and not (event.event == "launch" and job.needs.placement_only)
+    ]
     if gaps and result.status in (PASSED, *BROKEN):
         result.status = NOT_RUN
-        result.lacks = ", ".join(sorted({event.lacks or event.name for event in gaps}))
-    elif unanswered:
-        calls = ", ".join(sorted({event.name for event in unanswered}))
-        result.notes.append(f"The build went on after calls that the emulator lacks: {calls}.")
+        result.lacks = ", ".join(sorted({event.lacks for event in gaps}))
     for event in events:
         if event.event == "refusal":
             result.status, result.message = ERROR, f"the emulator refused to start: {event.name}"

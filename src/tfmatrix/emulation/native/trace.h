@@ -12,7 +12,7 @@ constexpr int kHost = -1;
 // Staging memory is host memory that a card can reach: pinned, upload or readback.
 enum class Memory { kDevice, kStaging };
 
-// A context or a device was created on the card.
+// The card was taken into use: a CUDA context, or a Direct3D queue.
 void Open(int card);
 // A refusal that repeats its thread's last allocation is left out.
 void Allocation(int card, Memory memory, uint64_t bytes, bool granted);
@@ -23,7 +23,7 @@ void Computed(int card, const std::string& kernel);
 // The launch left its outputs unwritten or wrong. `lacks` names the missing capability.
 void NotComputed(int card, const std::string& kernel, const std::string& lacks);
 
-// The build made a call that the emulator does not have, and was given an error for it.
+// The build made a call that the emulator does not have. No rule is decided after one.
 void Unsupported(const std::string& call);
 
 void FaultStruck(int card, const std::string& fault);
