@@ -53,7 +53,8 @@ expectations:
     fails:
       - *aborts
       - *stale
-      - {status: crashed, message: "SIGABRT ... malloc(): unaligned"}
+      # glibc's words for a corrupt heap vary.
+      - {status: crashed, message: SIGABRT}
       - {status: crashed, message: SIGSEGV}
 
   - test:
@@ -79,6 +80,11 @@ expectations:
     when: *plugin
     reason: A logical device configuration is accepted, and ignored.
     fails: {status: failed, message: "assert [<card 0: ...>, <card 1: ...>] == [<card 0:"}
+
+  - test: memory/test_logical_devices.py::test_a_limit_is_all_that_is_taken
+    when: *plugin
+    reason: A logical device's memory limit is accepted, and ignored.
+    fails: {status: failed, message: more than the limit was taken}
 
   - test: memory/test_exhaustion.py::test_a_copy_past_a_devices_limit_is_an_error
     when: *plugin

@@ -15,7 +15,7 @@ expectations:
     reason: DML is this build's own type, so a type that it does not know stands in.
     answer: /XPU:0
 
-  - test: placement/test_layers.py::test_a_kernel_takes_every_value_of_its_attributes
+  - test: placement/test_layers.py::test_batch_normalisation_trains_on_the_card
     reason: The op has no running average in 1.15.
     answer: false
 

@@ -5,6 +5,7 @@ DISTRIBUTED_GUIDE = "https://www.tensorflow.org/guide/distributed_training"
 DIRECTML_FAQ = "https://learn.microsoft.com/en-us/windows/ai/directml/gpu-faq"
 CUDA_GUIDE = "https://docs.nvidia.com/cuda/cuda-c-programming-guide/index.html#env-vars"
 TENSORFLOW_CORE = "https://github.com/tensorflow/tensorflow/blob/master/tensorflow/core"
+NO_GPU_FOUND = "https://stackoverflow.com/questions/51729853"
 CONFIG_PROTO = f"{TENSORFLOW_CORE}/protobuf/config.proto"
 
 

@@ -6,8 +6,6 @@ import pytest
 
 from tfmatrix.api import HOST, matmul, sources
 
-NO_GPU_FOUND = "https://stackoverflow.com/questions/51729853"
-
 
 @pytest.mark.source(sources.issue(63362), sources.issue(142, "MicrosoftDocs/windows-ai-docs"))
 def test_without_a_driver_only_the_cpu_is_listed(backend, tf):
@@ -17,13 +15,13 @@ def test_without_a_driver_only_the_cpu_is_listed(backend, tf):
     assert not tf.test.is_gpu_available()
 
 
-@pytest.mark.source(NO_GPU_FOUND)
+@pytest.mark.source(sources.NO_GPU_FOUND)
 def test_without_a_driver_work_runs_on_the_cpu(backend, mode):
     """With no driver, an op runs on the CPU and gives the right value."""
     assert backend.run(matmul, mode=mode, soft=None).device == "CPU:0"
 
 
-@pytest.mark.source(NO_GPU_FOUND)
+@pytest.mark.source(sources.NO_GPU_FOUND)
 def test_without_a_driver_a_session_says_that_it_has_no_devices(backend, tf):
     """A Session that logs placement says "no known devices", and puts each node on the CPU."""
     config = tf.compat.v1.ConfigProto(log_device_placement=True)
@@ -33,7 +31,7 @@ def test_without_a_driver_a_session_says_that_it_has_no_devices(backend, tf):
     assert "MatMul: (MatMul): /job:localhost/replica:0/task:0/device:CPU:0" in backend.printed()
 
 
-@pytest.mark.source(NO_GPU_FOUND)
+@pytest.mark.source(sources.NO_GPU_FOUND)
 def test_without_a_driver_a_memory_fraction_has_no_effect(backend, tf):
     """per_process_gpu_memory_fraction is accepted where there is no card, and conjures up none."""
     config = tf.compat.v1.ConfigProto()

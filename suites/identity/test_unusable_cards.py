@@ -71,7 +71,7 @@ def test_the_minimum_of_multiprocessors_can_shut_out_every_card(backend, mode, m
 
 @pytest.mark.needs(feature="cuda")
 @pytest.mark.machine("faq")
-@pytest.mark.source("https://stackoverflow.com/questions/51729853")
+@pytest.mark.source(sources.NO_GPU_FOUND)
 def test_another_vendors_card_is_no_cuda_device(backend, mode):
     """Beside an AMD card, the CUDA build uses the NVIDIA card alone."""
     assert backend.lineup(mode) == backend.cards[:1]
@@ -80,7 +80,7 @@ def test_another_vendors_card_is_no_cuda_device(backend, mode):
 @pytest.mark.needs(or_host=True)
 @pytest.mark.machine("amd-only")
 @pytest.mark.about_having_none
-@pytest.mark.source("https://stackoverflow.com/questions/51729853", sources.DIRECTML_FAQ)
+@pytest.mark.source(sources.NO_GPU_FOUND, sources.DIRECTML_FAQ)
 def test_an_amd_card_is_used_through_directml_alone(backend, mode):
     """With only an AMD card, DirectML runs on it, and other builds run on the CPU."""
     expected = backend.cards[0] if backend.has("directml") else HOST

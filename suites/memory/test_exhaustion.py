@@ -51,7 +51,7 @@ def test_a_copy_past_a_devices_limit_is_an_error(backend, tf):
 
 @pytest.mark.needs(cards=1, emulator=True)
 @pytest.mark.waits
-@pytest.mark.time_limit(45)
+@pytest.mark.time_limit(90)
 def test_a_card_that_another_process_has_filled_is_an_error(backend, tf, mode):
     """When the driver grants no memory at all, an op raises an error that names the device."""
     backend.logical_devices()

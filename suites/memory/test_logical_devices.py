@@ -1,5 +1,7 @@
 """One card split into logical devices."""
 
+from contextlib import suppress
+
 import pytest
 
 from tfmatrix.api import MIB, matmul, sources
@@ -44,14 +46,19 @@ def test_the_one_visible_card_can_be_split(backend, eager_or_function, tf):
 
 
 @pytest.mark.needs(gauge=True)
-def test_a_limit_is_all_that_is_taken(backend, eager_or_function):
-    """A logical device of 128 MiB takes no more than that from its card."""
+@pytest.mark.waits
+def test_a_limit_is_all_that_is_taken(backend, tf, eager_or_function):
+    """A logical device of 128 MiB takes no more than that from its card, whatever is asked."""
     taken = backend.driver.gauge(backend.cards[0])
     split(backend, 0, 128)
 
     assert backend.card_that_runs(matmul, mode=eager_or_function) == backend.cards[0]
+    with suppress(tf.errors.ResourceExhaustedError), tf.device(backend.device(0)):
+        tf.fill([512 * MIB // 4], 0.0)
+
     # A real card also holds the kernels and the libraries' workspaces.
-    assert backend.observe("memory", taken() // MIB) <= (128 if backend.driver.traced else 384)
+    most = 128 if backend.driver.traced else 384
+    assert backend.observe("memory", taken() // MIB) <= most, "more than the limit was taken"
 
 
 def test_a_split_card_refuses_growth(backend, tf):

@@ -101,7 +101,7 @@ def test_a_value_that_is_not_understood_is_reported(backend, mode, monkeypatch):
     assert backend.log_lines(r"TF_FORCE_GPU_ALLOW_GROWTH.*could not be parsed")
 
 
-@pytest.mark.source(sources.CONFIG_PROTO, "https://stackoverflow.com/questions/51729853")
+@pytest.mark.source(sources.CONFIG_PROTO, sources.NO_GPU_FOUND)
 def test_a_fraction_limits_what_a_session_may_take(backend, tf):
     """per_process_gpu_memory_fraction makes the device's limit that share of its card."""
     config = tf.compat.v1.ConfigProto()

@@ -37,8 +37,8 @@ def test_a_generic_rnn_around_an_lstm_cell_runs(backend, tf):
 
 
 @pytest.mark.source(sources.plugin_issue(297), sources.plugin_issue(218))
-def test_a_kernel_takes_every_value_of_its_attributes(backend, tf):
-    """Batch normalisation trains with a running average, which one kernel once refused."""
+def test_batch_normalisation_trains_on_the_card(backend, tf):
+    """Batch normalisation trains on the card, with a running average where the op has one."""
     images = tf.constant([1.0, 3.0], shape=[2, 1, 1, 1])
     one, zero = tf.constant([1.0]), tf.constant([0.0])
     attributes = {"exponential_avg_factor": 0.5} if backend.answer(True) else {}

@@ -95,6 +95,7 @@ def test_products_of_placeholders_run_on_their_devices(backend, tf):
     assert backend.observe("placed", ops["MatMul"]) == ["CPU:0", "CPU:1"]
 
 
+@pytest.mark.waits
 @pytest.mark.parametrize(("threads", "meet"), [(1, False), (2, True)], ids=["one", "two"])
 @pytest.mark.source(sources.CONFIG_PROTO)
 def test_ops_run_at_once_only_with_threads_for_them(backend, tf, threads, meet):
@@ -105,7 +106,7 @@ def test_ops_run_at_once_only_with_threads_for_them(backend, tf, threads, meet):
     def wait_for_the_other():
         try:
             # Waiting long costs nothing where the other op will come.
-            both_running.wait(60 if meet else 0.3)
+            both_running.wait(60 if meet else 3)
         except threading.BrokenBarrierError:
             return False
         return True

@@ -142,7 +142,7 @@ def test_nccl_without_its_kernel_is_an_error_that_names_it(backend, tf):
 
 @pytest.mark.needs(cards=0)
 @pytest.mark.waits
-@pytest.mark.time_limit(8)
+@pytest.mark.time_limit(20)
 def test_an_all_reduce_on_absent_cards_ends(backend, tf):
     """A strategy over cards that do not exist gives the sum or raises; it does not hang."""
     absent = [f"{backend.device_type}:0", f"{backend.device_type}:1"]

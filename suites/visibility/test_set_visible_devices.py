@@ -30,8 +30,14 @@ def test_a_session_without_a_config_follows_the_choice(backend, tf):
 
     with tf.compat.v1.Session(graph=tf.Graph()) as session:
         kinds = [device.device_type for device in session.list_devices()]
+        given = tf.compat.v1.placeholder(tf.float32, [1, 1])
+        backend.check_value(session.run(tf.matmul(given, given), {given: [[3]]}), [[9]])
+
     assert kinds.count(backend.device_type) == 1
-    assert backend.lineup() == [backend.cards[2]]
+    if backend.driver.traced:
+        assert backend.driver.cards_with("launch") == [backend.cards[2]]
+    else:
+        assert backend.cards_in_log() == {0: backend.cards[2]}
 
 
 def test_the_physical_list_keeps_every_card(backend):

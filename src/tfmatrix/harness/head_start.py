@@ -14,7 +14,7 @@ from typing import Any, Callable, Sequence
 from tfmatrix.harness.server import POLL_SECONDS
 from tfmatrix.harness.setting import Setting
 
-_MOST_AT_ONCE = 12
+_MOST_AT_ONCE = 24
 
 
 class HeadStart:
