@@ -9,6 +9,14 @@ import pytest
 CHECKOUT = Path(__file__).resolve().parent.parent
 
 
+@pytest.fixture
+def shell(tmp_path):
+    # Imported here, since a bare `pytest` in an environment under test loads this file.
+    from support.command_line import Shell
+
+    return Shell(tmp_path)
+
+
 @pytest.fixture(scope="session")
 def env_python():
     """The interpreter of a row of matrix.yaml, by name. The environment is made if need be.

@@ -5,6 +5,7 @@ from __future__ import annotations
 import hashlib
 import os
 import sys
+import threading
 import time
 from contextlib import contextmanager, suppress
 from pathlib import Path
@@ -34,7 +35,7 @@ def cache_folder(*parts: str) -> Path:
 
 def write_whole(path: Path, text: str, encoding: str = "utf-8") -> None:
     """Replaces the file in one step, so that a reader finds the old text or all of the new."""
-    partial = path.with_name(f".{path.name}.{os.getpid()}.partial")
+    partial = path.with_name(f".{path.name}.{os.getpid()}.{threading.get_ident()}.partial")
     try:
         path.parent.mkdir(parents=True, exist_ok=True)
         partial.write_bytes(text.encode(encoding, "backslashreplace"))

@@ -18,18 +18,18 @@ MODEL = """
     model.square = tf.function(lambda x: x @ x, input_signature=[tf.TensorSpec([2, 2])])
     tf.saved_model.save(model, "saved_model")
 """
-# By the command's first word: its exit status here, and something that it prints.
+# By the command's first word: its exit status here, and something that it prints or writes.
 OUTCOMES = {
     "run": (0, "dml: ok"),
     "diff": (0, "tensorflow-directml-plugin"),
-    "report": (0, ""),
-    "bisect": (1, "2.1"),
+    "report": (0, "test_listing_cards_in_reverse_swaps_them"),
+    "bisect": (0, "The first change is in tensorflow 2.19.0"),
     "exec": (0, "MatMul"),
     "kernels": (0, "RandomPoissonV2"),
     "check": (0, "cuda"),
     "doctor": (1, "driver"),
     "matrix": (0, "two-gpus"),
-    "expect": (0, ""),
+    "expect": (0, "No file needed a change"),
 }
 
 
@@ -63,7 +63,9 @@ def test_a_command_of_the_readme_runs(shell, command):
     words = shlex.split(command)[1:]
     status, printed = OUTCOMES[words[0]]
 
-    assert printed in shell.tfmatrix(*words, *["--", ONE_RULE] * (words[0] == "run"), status=status)
+    said = shell.tfmatrix(*words, *["--", ONE_RULE] * (words[0] == "run"), status=status)
+
+    assert printed in ((shell.folder / words[-1]).read_text() if "-o" in words else said)
 
 
 def test_ci_runs_the_readmes_two_commands():

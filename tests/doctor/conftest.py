@@ -5,7 +5,6 @@ from dataclasses import replace
 
 import pytest
 from support.clones import Clone
-from support.command_line import Shell
 
 from tfmatrix.backends import load_backends
 from tfmatrix.emulation.machine import Machine
@@ -19,11 +18,6 @@ class Opinion(str):
     @property
     def problems(self):
         return re.findall(r"Problem \[([\w-]+)\]", self)
-
-
-@pytest.fixture
-def shell(tmp_path):
-    return Shell(tmp_path)
 
 
 @pytest.fixture

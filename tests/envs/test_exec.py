@@ -64,7 +64,7 @@ def test_stopping_exec_stops_the_command(number, shell, use):
     use("cpu")
     code = "import os, time; print(os.getpid(), flush=True); time.sleep(600)"
     process = shell.start(*TFMATRIX, "exec", "-e", "cpu", "--", "python", "-c", code)
-    child = int(process.stdout.readline())
+    child = int(next(line for line in process.stdout if line.strip().isdigit()))
     process.send_signal(number)
 
     assert process.wait() == 128 + number

@@ -40,14 +40,16 @@ CUTS = {
 )
 def test_a_run_that_is_cut_short(tmp_path, env_python, cut, workers):
     project = Project(tmp_path, env_python("dml1"), RULES)
-    run = project.start(*project.command("-n", workers))
+    run = project.start(*project.command("-v", "-n", workers), PYTHONUNBUFFERED=1)
+    # Only once it is printed has the first result reached the process that writes the record.
+    assert any("PASSED" in line for line in run.stdout)
     wait_until((project.folder / "pids").exists)
     pids = list(map(int, (project.folder / "pids").read_text().split()))
 
     CUTS[cut](run, pids[-1])
-    printed = run.communicate()[0]
+    printed = run.stdout.read()
 
-    assert run.returncode == 1, printed
+    assert run.wait() == 1, printed
     assert not project.latest["complete"]
     assert project.statuses()["first"] == "passed"
     assert project.statuses().get("long") != "passed"

@@ -54,7 +54,7 @@ def test_a_list_that_could_reach_a_hidden_card_is_not_tried(text, selectors):
 )
 def test_no_list_names_a_hidden_card(text, allowed):
     for entry in for_real_cards(text, list(map(str, allowed)), True).split(","):
-        digits = entry.strip().lstrip("+").partition(" ")[0].rstrip("+-ab")
+        digits = entry.strip().removeprefix("+").partition(" ")[0].rstrip("+-ab")
         if digits.isdigit():
             assert int(digits) in (*allowed, 999)
 

@@ -1,10 +1,4 @@
 import pytest
-from support.command_line import Shell
-
-
-@pytest.fixture
-def shell(tmp_path):
-    return Shell(tmp_path)
 
 
 @pytest.fixture

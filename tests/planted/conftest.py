@@ -3,12 +3,6 @@ from functools import cache
 
 import pytest
 from support.clones import Clone
-from support.command_line import Shell
-
-
-@pytest.fixture
-def shell(tmp_path):
-    return Shell(tmp_path)
 
 
 @pytest.fixture(scope="session")

@@ -4,9 +4,9 @@ import os
 import sys
 from pathlib import Path
 
-from tfmatrix.harness.environ import HANDIN
+from support.suite_runs import HARNESS
 
-HARNESS = ["-p", "tfmatrix.harness.plugin", "-c", HANDIN.with_name("pytest.ini"), "--rootdir=."]
+from tfmatrix.harness.environ import HANDIN
 
 
 def run_cases(shell, python, env, *words, status):

@@ -78,12 +78,17 @@ LOWEST_CONTRAST = """() => {
 
 
 @pytest.fixture(scope="module")
-def browser():
+def chromium():
     names = ("chromium", "chromium-browser", "google-chrome", "chrome")
     path = os.environ.get("TFMATRIX_TEST_CHROMIUM") or next(filter(shutil.which, names), "")
     assert shutil.which(path), "no Chromium: put one on PATH, or name it in TFMATRIX_TEST_CHROMIUM"
+    return shutil.which(path)
+
+
+@pytest.fixture(scope="module")
+def browser(chromium):
     with sync_playwright() as playwright:
-        yield playwright.chromium.launch(executable_path=shutil.which(path))
+        yield playwright.chromium.launch(executable_path=chromium)
 
 
 @pytest.fixture(scope="module")
@@ -163,12 +168,17 @@ def test_only_where_they_differ_looks_at_the_environments_shown(show):
     expect(page.locator("#grid tr:has(td) th code")).to_have_text(["test_growth", "[2,0]"])
 
 
+def copied(page):
+    page.wait_for_function("() => document.querySelector('dialog').textContent.includes('Copied')")
+    return page.evaluate("navigator.clipboard.readText()")
+
+
 def test_a_link_opens_one_cell_with_all_that_is_known_of_it(show):
     """The rule, its source, expected against observed, the log, its past and the command."""
     page = show(RUNS)
     page.click("#grid a.failed")
     page.get_by_role("button", name="Copy link").click()
-    link = page.evaluate("navigator.clipboard.readText()")
+    link = copied(page)
     page.goto("about:blank")
     page.goto(link)
     panel = page.get_by_role("dialog", name="The list orders the cards.")
@@ -176,7 +186,7 @@ def test_a_link_opens_one_cell_with_all_that_is_known_of_it(show):
         expect(panel).to_contain_text(text)
     expect(panel.locator("a[href='https://example.org/faq']")).to_be_visible()
     panel.get_by_role("button", name="Copy", exact=True).click()
-    assert page.evaluate("navigator.clipboard.readText()") == BROKE.repeat
+    assert copied(page) == BROKE.repeat
     page.goto(link + "gone")
     expect(page.get_by_role("dialog")).to_contain_text("no such cell")
 
@@ -302,15 +312,20 @@ def test_both_themes_are_legible_and_a_phone_fits(show):
     assert width == 380
 
 
-def test_the_example_is_remade_from_whole_runs_only(tmp_path):
+@pytest.mark.parametrize(
+    ("run", "made"),
+    [
+        (record(result("failed")), []),
+        (record(result(), selection={"filtered": True}), []),
+        (record(result()), ["report.html", "report.md", "screenshot.png"]),
+    ],
+    ids=["failed", "filtered", "whole"],
+)
+def test_the_example_is_remade_from_whole_runs_only(tmp_path, chromium, run, made):
     """The screenshot in the README never comes from a failed or filtered run."""
-    script = BUILT_IN / "docs" / "example" / "remake.py"
-    for status, made in (
-        ("failed", []),
-        ("passed", ["report.html", "report.md", "screenshot.png"]),
-    ):
-        runs = save_all(
-            tmp_path / "runs", record(result(), env="cuda-tf220"), record(result(status))
-        )
-        subprocess.run([sys.executable, script, runs, "-o", tmp_path / "made"], check=bool(made))
-        assert sorted(path.name for path in tmp_path.glob("made/*")) == made
+    runs = save_all(tmp_path / "runs", record(result(), env="cuda-tf220"), run)
+    command = [sys.executable, BUILT_IN / "docs/example/remake.py", runs, "-o", tmp_path / "made"]
+
+    subprocess.run(command, check=bool(made), env=os.environ | {"TFMATRIX_TEST_CHROMIUM": chromium})
+
+    assert sorted(path.name for path in tmp_path.glob("made/*")) == made

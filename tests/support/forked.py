@@ -38,12 +38,12 @@ class Server:
     jobs: str
     usual_machine: Machine
 
-    def __init__(self, name, python, folder, emulator, **variables):
+    def __init__(self, name, python, folder, emulator):
         self.name = name
         self._folder = folder
         self._jobs = 0
         # No machine yet: the emulator must read it after the fork.
-        environ = {**environ_on(emulator, self.usual_machine), **variables}
+        environ = environ_on(emulator, self.usual_machine)
         del environ["TFMATRIX_MACHINE"]
         command = [python, "-m", "support.fork_server", name, self.jobs]
         pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE}

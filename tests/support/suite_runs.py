@@ -9,6 +9,7 @@ from support.command_line import Shell
 
 from tfmatrix.harness.environ import HANDIN
 
+HARNESS = ["-p", "tfmatrix.harness.plugin", "-c", HANDIN.with_name("pytest.ini"), "--rootdir=."]
 PREAMBLE = """\
 import os, signal, subprocess, sys, time
 from pathlib import Path
@@ -32,9 +33,7 @@ class Project(Shell):
         self.write("matrix.yaml", own + textwrap.dedent(matrix))
 
     def command(self, *options, paths=("own",)):
-        harness = ["-p", "tfmatrix.harness.plugin", "-c", HANDIN.with_name("pytest.ini")]
-        place = ["--rootdir=.", "--matrix=matrix.yaml"]
-        return [self.python, "-m", "pytest", *harness, *place, *options, *paths]
+        return [self.python, "-m", "pytest", *HARNESS, "--matrix=matrix.yaml", *options, *paths]
 
     def pytest(self, *options, status=0, paths=("own",), **variables):
         self.printed = self.run(*self.command(*options, paths=paths), status=status, **variables)

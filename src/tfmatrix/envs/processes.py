@@ -18,16 +18,23 @@ def run_attached(
 ) -> int:
     """Returns its exit status as a shell would. Told to stop, it lets the command finish first."""
     sys.stdout.flush()
-    process = subprocess.Popen(command, env=environ, stdout=sys.__stderr__ if to_stderr else None)
+    started: list[subprocess.Popen[bytes]] = []
     received: list[int] = []
 
     def pass_on(number: int, _: FrameType | None) -> None:
         received.append(number)
-        if number != signal.SIGINT or not _terminal_signals_both():
-            process.send_signal(number)
+        if started and (number != signal.SIGINT or not _terminal_signals_both()):
+            started[0].send_signal(number)
 
+    # First, or a signal that came while the command was starting would leave it behind.
     before = {number: signal.signal(number, pass_on) for number in (signal.SIGINT, signal.SIGTERM)}
     try:
+        process = subprocess.Popen(
+            command, env=environ, stdout=sys.__stderr__ if to_stderr else None
+        )
+        if received:
+            process.send_signal(received[0])
+        started.append(process)
         status = process.wait()
     finally:
         for number, handler in before.items():

@@ -23,6 +23,7 @@ SETTING_VARIABLE = "TFMATRIX_SETTING"
 # The folder of a fresh interpreter's job.
 JOB_VARIABLE = "TFMATRIX_JOB"
 OUTPUT_LIMIT_BYTES = 16 << 20
+_STACKS_SECONDS = 3
 
 
 @dataclass(frozen=True)
@@ -109,7 +110,7 @@ class Isolation:
                 spent[importing] += now - last_look
                 last_look = now
                 if spent[False] > job.needs.time_limit or spent[True] > IMPORT_LIMIT_SECONDS:
-                    status = _ask_for_stacks(pid, wait)
+                    status = _ask_for_stacks(job, pid, wait)
                     return Ending(timed_out=True)
         finally:
             kill_group(pid)
@@ -118,8 +119,13 @@ class Isolation:
                 kill_group(pid)
 
 
-def _ask_for_stacks(pid: int, wait: Callable[[float], int | None]) -> int | None:
-    if sys.platform != "win32":
-        with suppress(ProcessLookupError):
-            os.kill(pid, signal.SIGUSR1)
+def _ask_for_stacks(job: Job, pid: int, wait: Callable[[float], int | None]) -> int | None:
+    """Has the process print where it is. Returns its status, should it end meanwhile."""
+    if sys.platform == "win32":
+        return None
+    printed, deadline = job.stderr.stat().st_size, time.monotonic() + _STACKS_SECONDS
+    with suppress(ProcessLookupError):
+        os.kill(pid, signal.SIGUSR1)
+    while job.stderr.stat().st_size == printed and time.monotonic() < deadline:
+        time.sleep(POLL_SECONDS)
     return wait(POLL_SECONDS)

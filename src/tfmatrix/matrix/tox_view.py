@@ -47,8 +47,8 @@ matrix_file = {matrix_file}
 # toxfile.py adds this runner, its keys, and the two {{tfmatrix_...}} values.
 runner = tfmatrix
 deps =
-    pytest>=7.4
-    pytest-xdist>=3.5
+    pytest>=7.4,<10
+    pytest-xdist>=3.5,<4
 pass_env ={passed_on}
 set_env ={set_env}
 parallel_show_output = true
