@@ -34,7 +34,8 @@ _MOST_COMPILERS = 8
 _PRELOAD = "preload.txt"
 _SHIM_SOURCE = Path(__file__).with_name("aligned_alloc.cc")
 # These checks would judge Python and TensorFlow, whose allocations the sanitizer also sees.
-_UNCHECKED = ("detect_leaks", "alloc_dealloc_mismatch", "new_delete_type_mismatch")
+# Their own crashes must stay the signals that expectations name.
+_UNCHECKED = ("detect_leaks", "alloc_dealloc_mismatch", "new_delete_type_mismatch", "handle_segv")
 _SANITIZER_OPTIONS = ":".join(f"{name}=0" for name in (*_UNCHECKED, "verify_asan_link_order"))
 
 
