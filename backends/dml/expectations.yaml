@@ -29,7 +29,7 @@ expectations:
     link: https://github.com/microsoft/DirectML/issues/141
     fails:
       - &aborts {status: crashed, message: "SIGABRT ... HRESULT failed with 0x887a000"}
-      - &stale {status: failed, message: "the value is ... not"}
+      - &stale {status: failed, message: numbers that the card never computed}
 
   - test: memory/test_exhaustion.py::test_a_card_that_another_process_has_filled_is_an_error
     vendor: TensorFlow

@@ -38,7 +38,9 @@ def test_losing_a_card_is_an_error_that_python_can_catch(backend, tf, mode, faul
 
     with pytest.raises(tf.errors.OpError) as raised:
         for number in range(1, OPS_UNTIL_NOTICED):
-            backend.check_value(double(float(number)), [[2 * number]])
+            # The stale numbers themselves differ from run to run, so they are not shown.
+            if double(float(number)).item() != 2 * number:
+                pytest.fail("an op returned numbers that the card never computed")
     backend.observe("error", type(raised.value).__name__)
 
 
