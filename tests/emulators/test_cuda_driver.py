@@ -6,7 +6,7 @@ from pathlib import Path
 
 import pytest
 from support import cuda
-from support.cuda import AMPERE, H100, TURING, gaps, machine
+from support.cuda import AMPERE, H100, TURING, lacked, machine
 
 from tfmatrix.emulation.trace import Event
 
@@ -60,6 +60,40 @@ def test_the_trace_names_physical_cards(cuda_driver):
     ]
 
 
+@pytest.mark.parametrize("form", ["cuMemcpy{}_v2", "cuMemcpy{}Async_v2"])
+@pytest.mark.parametrize(
+    ("direction", "target", "source", "status"),
+    [
+        ("HtoD", "host", "host", 1),
+        ("DtoH", "host", "host", 1),
+        ("DtoD", "host", "device", 1),
+        ("DtoD", "device", "host", 1),
+        ("DtoD", "device", "pinned", 0),
+    ],
+)
+def test_a_copys_device_end_must_be_known(cuda_driver, form, direction, target, source, status):
+    """The host's own memory is refused there. Pinned memory has a device address."""
+    outcome = cuda_driver.run("copy_between", form.format(direction), target, source)
+
+    assert outcome.value == status
+    assert len(outcome.events("copy")) == (status == 0)
+
+
+@pytest.mark.parametrize(
+    ("as_peer", "injected", "status"),
+    [(False, None, 1), (True, None, 0), (True, "fault\tkind=device-removed\tcard=1", 719)],
+    ids=["stranger", "peer", "lost peer"],
+)
+def test_a_card_fills_only_memory_that_it_can_reach(cuda_driver, as_peer, injected, status):
+    """Another card's takes peer access, and an owner that still works."""
+    assert cuda_driver.run("fill_the_other_card", as_peer, injected).value == status
+
+
+def test_the_runtime_grants_an_empty_allocation(cuda_driver):
+    """It gives a null pointer where the driver gives an error."""
+    assert cuda_driver.run("allocate_nothing").value == [0, None]
+
+
 def test_reserved_memory_costs_nothing(cuda_driver):
     """Only pages that are written take the host's memory."""
     assert cuda_driver.run("resident_growth", 70 << 30, on=H100).value < 16 << 20
@@ -99,6 +133,15 @@ def test_a_fault_can_strike_one_card_of_a_running_program(cuda_driver, kind, fai
     assert cuda_driver.run("first_failure", 0, line).value is None
 
 
+@pytest.mark.parametrize("kind", ["driver-too-old", "init-fails"])
+def test_a_fault_of_the_whole_driver_cannot_name_a_card(cuda_driver, kind):
+    """The description is refused, since the fault would strike nothing."""
+    outcome = cuda_driver.run("first_failure", 0, on=machine(faults=[{"kind": kind, "card": 1}]))
+
+    assert outcome.value == ["cuInit", 999]
+    assert ["cannot name a card" in event.name for event in outcome.events("refusal")] == [True]
+
+
 def test_a_description_sets_what_cards_and_driver_can_do(cuda_driver):
     """Peer access, virtual memory, the CUDA version and NVML are all on unless it says not."""
     limited = {**AMPERE, "peer_access": False, "virtual_memory": False}
@@ -130,7 +173,13 @@ def test_a_call_that_is_not_emulated_fails_and_is_traced(cuda_driver, library, n
     outcome = cuda_driver.run("call", library, name)
 
     assert outcome.value not in (0, None)
-    assert gaps(outcome) == [name]
+    assert lacked(outcome) == [name]
+
+
+@pytest.mark.parametrize(("name", "error"), [("cudaMallocManaged", 801), ("cuGraphCreate", 0)])
+def test_a_lacking_call_of_the_runtime_is_its_last_error(cuda_driver, name, error):
+    """It is given once, like any other. The driver's calls leave none."""
+    assert cuda_driver.run("last_errors_after", name).value == [error, 0]
 
 
 @pytest.mark.parametrize(

@@ -4,7 +4,7 @@ import re
 import signal
 
 import pytest
-from support.cuda import H100, gaps
+from support.cuda import H100, lacked
 
 MODES = ("session", "eager", "function")
 PRODUCT = [[22, 28], [49, 64]]
@@ -21,7 +21,7 @@ def h100(cuda_build):
         # Reserving the whole card takes seconds, so only the tests of memory do.
         growing = {"TF_FORCE_GPU_ALLOW_GROWTH": growth} if growth else {}
         outcome = cuda_build.run(job, *arguments, on=H100, **growing, **variables)
-        assert gaps(outcome) == []
+        assert lacked(outcome) == []
         return outcome
 
     return run

@@ -1,7 +1,7 @@
 """TensorFlow's own kernels give the right numbers on an emulated card."""
 
 import pytest
-from support.cuda import AMPERE, H100, gaps, machine
+from support.cuda import AMPERE, H100, cards_launched, lacked, machine
 from support.cuda_cases import CASES
 
 REDUCTIONS = ["ReductionToOneDevice", "HierarchicalCopyAllReduce"]
@@ -16,11 +16,11 @@ LIBRARY_CALLS = {
 
 @pytest.mark.parametrize("name", CASES)
 def test_the_card_agrees_with_the_cpu(cuda_build, name):
-    """All of the work is computed, by the card, and some of it by the library meant for it."""
+    """The card launches work and leaves no gap, and each library is called for its own cases."""
     outcome = cuda_build.run("compare", name)
 
-    assert (outcome.status, gaps(outcome)) == (0, [])
-    assert {event.card for event in outcome.events("launch")} == {0}
+    assert (outcome.status, lacked(outcome)) == (0, [])
+    assert cards_launched(outcome) == {0}
     assert LIBRARY_CALLS.get(name, set()) <= {event.name for event in outcome.events("launch")}
 
 
@@ -29,7 +29,8 @@ def test_code_compiled_for_the_h100_is_computed(cuda_build, name):
     """XLA emits other instructions for a newer card."""
     outcome = cuda_build.run("compare", name, on=H100, TF_FORCE_GPU_ALLOW_GROWTH="true")
 
-    assert (outcome.status, gaps(outcome)) == (0, [])
+    assert (outcome.status, lacked(outcome)) == (0, [])
+    assert cards_launched(outcome) == {0}
 
 
 @pytest.fixture(scope="module")
@@ -45,9 +46,9 @@ def test_training_on_two_cards_matches_the_cpu(cuda_build, trained_on_the_cpu, r
     """Keras fit under MirroredStrategy has the CPU's losses and ends with its weights."""
     outcome = cuda_build.run("train", reduction)
 
-    assert gaps(outcome) == []
+    assert lacked(outcome) == []
     assert outcome.value == pytest.approx(trained_on_the_cpu, abs=1e-5)
-    assert {event.card for event in outcome.events("launch")} == {0, 1}
+    assert cards_launched(outcome) == {0, 1}
     assert any(event.name == "ncclAllReduce" for event in outcome.trace) == ("Nccl" in reduction)
 
 
@@ -55,8 +56,9 @@ def test_compiled_training_matches_the_cpu(cuda_build, trained_on_the_cpu):
     """With jit_compile the whole step is XLA's code."""
     outcome = cuda_build.run("train", None, True)
 
-    assert gaps(outcome) == []
+    assert lacked(outcome) == []
     assert outcome.value == pytest.approx(trained_on_the_cpu, abs=1e-5)
+    assert cards_launched(outcome) == {0}
 
 
 def test_a_convolution_is_an_error_and_a_gap(cuda_build):
@@ -64,7 +66,7 @@ def test_a_convolution_is_an_error_and_a_gap(cuda_build):
     outcome = cuda_build.run("convolve")
 
     assert "CUDNN_STATUS_NOT_SUPPORTED" in outcome.value["error"]
-    assert "cudnnBackendCreateDescriptor" in gaps(outcome)
+    assert "cudnnBackendCreateDescriptor" in lacked(outcome)
 
 
 def test_a_card_older_than_the_wheels_code_runs_no_kernel(cuda_build):

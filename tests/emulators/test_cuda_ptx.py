@@ -6,14 +6,14 @@ import struct
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
-from support.cuda import gaps
+from support.cuda import AMPERE, TURING, lacked, machine
 
 ALL = 0xFFFFFFFF
 
 
-def kernel(body, before=""):
+def kernel(body, before="", target="sm_75"):
     """`%data` points to the words, `%own` to this thread's, and `%r` is stored there at the end."""
-    return f""".version 8.0 .target sm_80 .address_size 64
+    return f""".version 8.0 .target {target} .address_size 64
     {before}
     .visible .entry test(.param .u64 .ptr .global .align 1 words) {{
       .reg .b64 %data, %own, %r, %x<4>;
@@ -85,9 +85,9 @@ INSTRUCTIONS = {
 @pytest.mark.parametrize(("body", "expected"), INSTRUCTIONS.items())
 def test_an_instruction(cuda_driver, body, expected):
     """Signs, saturation, rounding and NaNs are as PTX defines them."""
-    outcome = cuda_driver.run("launch", kernel(body), [], 1)
+    outcome = cuda_driver.run("launch", kernel(body), 1)
 
-    assert (outcome.value["results"], gaps(outcome)) == ([expected & ALL], [])
+    assert (outcome.value["results"], lacked(outcome)) == ([expected & ALL], [])
 
 
 TOGETHER = {
@@ -107,7 +107,7 @@ TOGETHER = {
 @pytest.mark.parametrize("body", TOGETHER, ids=lambda body: " ".join(body.split())[:60])
 def test_threads_work_together(cuda_driver, body):
     """Two warps exchange values through shuffles, votes, barriers and shared memory."""
-    outcome = cuda_driver.run("launch", kernel(body), [], 64, 64)
+    outcome = cuda_driver.run("launch", kernel(body), 64, 64)
 
     assert outcome.value["results"] == [TOGETHER[body](thread) for thread in range(64)]
 
@@ -129,7 +129,7 @@ def test_functions_and_variables_of_the_module(cuda_driver):
     """A function returns to whichever call it came from."""
     ptx = kernel(call("entry", 0) + call("entry", "%tid.x"), TABLE)
 
-    assert cuda_driver.run("launch", ptx, [], 3, 3).value["results"] == [5, 7, 11]
+    assert cuda_driver.run("launch", ptx, 3, 3).value["results"] == [5, 7, 11]
 
 
 @pytest.mark.parametrize(
@@ -152,37 +152,100 @@ def test_functions_and_variables_of_the_module(cuda_driver):
 )
 def test_what_is_not_computed_is_traced(cuda_driver, body, status, lacks):
     """The launch is marked, with the cause. A fault also spoils the context, as on a card."""
-    outcome = cuda_driver.run("launch", kernel(body), [], 2, 2)
+    outcome = cuda_driver.run("launch", kernel(body), 2, 2)
 
     assert outcome.value["status"] == status
     assert [(each.computed, each.lacks) for each in outcome.events("launch")] == [(False, lacks)]
 
 
+def test_a_family_of_registers_ends_at_its_count(cuda_driver):
+    """An inner %x<2> hides the outer %x1, and leaves %x2 in sight."""
+    body = "mov.b32 %x1, 1; mov.b32 %x2, 2; { .reg .b32 %x<2>; mov.b32 %x1, 10; mov.b32 %x2, 20; }"
+
+    outcome = cuda_driver.run("launch", kernel(body + "add.u32 %r, %x1, %x2;"), 1)
+
+    assert outcome.value["results"] == [21]
+
+
 def test_a_lacking_instruction_that_no_thread_reaches_is_no_gap(cuda_driver):
     """Kernels are full of paths that only report errors."""
-    outcome = cuda_driver.run("launch", kernel("bra on; brkpt; on: mov.b32 %r, 1;"), [], 1)
+    outcome = cuda_driver.run("launch", kernel("bra on; brkpt; on: mov.b32 %r, 1;"), 1)
 
-    assert (outcome.value["results"], gaps(outcome)) == ([1], [])
+    assert (outcome.value["results"], lacked(outcome)) == ([1], [])
 
 
 def test_a_kernel_cannot_reach_another_cards_memory(cuda_driver):
     """Without peer access, work that is sent to the wrong card faults."""
-    assert cuda_driver.run("launch", kernel(""), [], 1, 1, 1, 1).value["status"] == 700
+    assert cuda_driver.run("launch", kernel(""), 1, 1, 1).value["status"] == 700
+
+
+def test_a_function_runs_only_where_its_module_was_loaded(cuda_driver):
+    """In another card's context its handle is invalid."""
+    outcome = cuda_driver.run("launch", kernel(""), 1, 1, 0, 1)
+
+    assert (outcome.value["status"], outcome.events("launch")) == (400, [])
+
+
+def test_a_kernel_of_the_runtime_runs_on_every_card(cuda_driver):
+    """It is registered once, and loaded on whichever card is current."""
+    outcome = cuda_driver.run("launch_registered", kernel(""), [0, 1, 0])
+
+    assert (outcome.value, lacked(outcome)) == ([0, 0, 0], [])
+    assert [event.card for event in outcome.events("launch")] == [0, 1, 0]
+
+
+@pytest.mark.parametrize(
+    ("target", "capability", "status"),
+    [
+        ("sm_86", "7.5", 209),
+        ("sm_86", "8.6", 0),
+        ("sm_86", "9.0", 0),
+        ("sm_90a", "9.0", 0),
+        ("sm_90a", "12.0", 209),
+    ],
+)
+def test_ptx_loads_only_on_a_card_that_its_target_fits(cuda_driver, target, capability, status):
+    """That is any card as new as the target, or for one with an `a` that capability alone."""
+    card = {**AMPERE, "capability": capability}
+
+    outcome = cuda_driver.run("launch", kernel("", target=target), 1, on=machine(card))
+
+    assert outcome.value["status"] == status
+
+
+@pytest.mark.parametrize(
+    ("card", "depth", "shared_kib", "status"),
+    [
+        (TURING, 64, 0, 0),
+        (TURING, 65, 0, 1),
+        (TURING, 1, 63, 0),
+        (TURING, 1, 64, 1),
+        (AMPERE, 1, 98, 0),
+        (AMPERE, 1, 99, 1),
+    ],
+)
+def test_a_launch_keeps_to_its_cards_limits(cuda_driver, card, depth, shared_kib, status):
+    """A block's depth and its shared memory, the kernel's own KiB included, are as advertised."""
+    ptx = kernel(".shared .b8 own[1024];")
+
+    outcome = cuda_driver.run("launch", ptx, 1, 1, 0, 0, depth, shared_kib << 10, on=machine(card))
+
+    assert outcome.value["status"] == status
 
 
 def test_machine_code_is_a_gap(cuda_driver):
     """A cubin from a real ptxas loads, and is not computed."""
-    outcome = cuda_driver.run("launch", "\x7fELF", [], 1)
+    outcome = cuda_driver.run("launch", "\x7fELF", 1)
 
-    assert gaps(outcome) == ["PTX: the kernel came as machine code only"]
+    assert lacked(outcome) == ["PTX: the kernel came as machine code only"]
 
 
 @pytest.mark.slow
 def test_a_kernel_that_never_ends_is_given_up(cuda_driver):
     """It becomes a gap, not a hang."""
-    outcome = cuda_driver.run("launch", kernel("again: bra again;"), [], 1)
+    outcome = cuda_driver.run("launch", kernel("again: bra again;"), 1)
 
-    assert gaps(outcome) == ["the speed for a kernel of over a billion instructions"]
+    assert lacked(outcome) == ["the speed for a kernel of over a billion instructions"]
 
 
 @settings(derandomize=True, database=None, deadline=None, max_examples=100)
@@ -193,7 +256,7 @@ def test_damaged_text_never_crashes_the_process(cuda_driver, data):
     start = data.draw(st.integers(0, len(ptx)))
     damaged = ptx[:start] + ptx[start + data.draw(st.integers(1, 80)) :]
 
-    outcome = cuda_driver.run("launch", damaged, [], 1)
+    outcome = cuda_driver.run("launch", damaged, 1)
 
     assert outcome.status == 0
     assert outcome.value["status"] or outcome.events("launch")

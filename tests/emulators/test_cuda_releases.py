@@ -3,7 +3,7 @@
 import subprocess
 
 import pytest
-from support.cuda import SOURCES, Build, gaps
+from support.cuda import SOURCES, Build, cards_launched, lacked
 from support.cuda_cases import CASES
 from uv import find_uv_bin
 
@@ -23,10 +23,12 @@ def test_one_build_serves_every_release(env_python, tmp_path, row):
         on_cpu = build.run("train", None, CUDA_VISIBLE_DEVICES="-1")
         on_cards = build.run("train", "ReductionToOneDevice")
 
-    lacking = [name for name, outcome in outcomes.items() if gaps(outcome)]
+    lacking = [name for name, outcome in outcomes.items() if lacked(outcome)]
     assert lacking == LACKING.get(row, [])
     assert [name for name, each in outcomes.items() if each.status and name not in lacking] == []
-    assert gaps(on_cards) == []
+    idle = [name for name, each in outcomes.items() if cards_launched(each) != {0}]
+    assert [name for name in idle if name not in lacking] == []
+    assert (lacked(on_cards), cards_launched(on_cards)) == ([], {0, 1})
     assert on_cards.value == pytest.approx(on_cpu.value, abs=1e-5)
 
 
@@ -45,4 +47,5 @@ def test_nvidias_own_libraries_do_not_get_in_the_way(env_python, tmp_path):
         outcomes.append(build.run("train", "NcclAllReduce"))
 
     assert loaded.value == []
-    assert [(each.status, gaps(each)) for each in outcomes] == [(0, [])] * len(outcomes)
+    assert [(each.status, lacked(each)) for each in outcomes] == [(0, [])] * len(outcomes)
+    assert [cards_launched(each) for each in outcomes] == [{0}] * len(CASES) + [{0, 1}]

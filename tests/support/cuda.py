@@ -17,8 +17,12 @@ def machine(*cards, **settings):
     return Machine.from_matrix("test", {"cards": cards or (AMPERE, TURING), **settings})
 
 
-def gaps(outcome):
+def lacked(outcome):
     return [event.lacks for event in outcome.trace if event.lacks]
+
+
+def cards_launched(outcome):
+    return {event.card for event in outcome.events("launch")}
 
 
 class Driver(Server):
@@ -26,6 +30,10 @@ class Driver(Server):
 
     jobs = "support.cuda_calls"
     usual_machine = machine()
+
+
+class Libraries(Driver):
+    jobs = "support.cuda_library_calls"
 
 
 class Build(Server):

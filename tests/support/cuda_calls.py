@@ -97,6 +97,33 @@ def move_between_cards():
     return [statuses, back.raw.decode()]
 
 
+def copy_between(name, target, source):
+    """Each end is "device", "pinned", or the "host"'s own memory."""
+    enter()
+    places = {
+        "device": allocate(4),
+        "pinned": get(cuda.cuMemHostAlloc, c_size_t(4), 0, kind=c_void_p),
+        "host": ctypes.create_string_buffer(4),
+    }
+    return getattr(cuda, name)(places[target], places[source], c_size_t(4), None)
+
+
+def fill_the_other_card(as_peer, injected=None):
+    owner = enter(1)
+    data = allocate(4)
+    enter(0)
+    if as_peer:
+        assert cuda.cuCtxEnablePeerAccess(owner, 0) == 0
+    if injected:
+        assert cuda.tfmatrix_inject_fault(injected.encode()) == 0
+    return cuda.cuMemsetD8_v2(data, 1, c_size_t(4))
+
+
+def allocate_nothing():
+    address = c_void_p(1)
+    return [runtime.cudaMalloc(byref(address), c_size_t(0)), address.value]
+
+
 def resident_growth(size):
     def resident():
         with open("/proc/self/statm") as statistics:
@@ -135,6 +162,11 @@ def call(library, name):
     return getattr(ctypes.CDLL(library), name)(None)
 
 
+def last_errors_after(name):
+    getattr(runtime, name)(None)
+    return [runtime.cudaGetLastError(), runtime.cudaGetLastError()]
+
+
 def undefined(names):
     return [name for name in names if not hasattr(cuda, name)]
 
@@ -144,18 +176,38 @@ def discover():
     return {"present": backend.driver_present(), **asdict(backend.discover())}
 
 
-def launch(ptx, inputs, results, threads=1, blocks=1, memory_on=0):
-    """Runs kernel `test` on card 0, with a pointer to 64-bit words: the inputs, then results."""
-    words = (c_uint64 * (len(inputs) + results))(*inputs)
+def launch(ptx, results, threads=1, memory_on=0, loaded_on=0, depth=1, shared_bytes=0):
+    """Runs kernel `test` on card 0, with a pointer to the 64-bit words of its results."""
+    words = (c_uint64 * results)()
     size = c_size_t(ctypes.sizeof(words))
     enter(memory_on)
     data = allocate(size.value)
-    cuda.cuMemcpyHtoD_v2(data, words, size)
+    enter(loaded_on)
+    module, kernel = c_void_p(), c_void_p()
+    status = cuda.cuModuleLoadData(byref(module), ptx.encode("latin-1"))
+    status = status or cuda.cuModuleGetFunction(byref(kernel), module, b"test")
     enter(0)
-    module = get(cuda.cuModuleLoadData, ptx.encode("latin-1"), kind=c_void_p)
-    status, kernel = ask(cuda.cuModuleGetFunction, module, b"test", kind=c_void_p)
     arguments = (c_void_p * 1)(ctypes.addressof(data))
-    shape = (blocks, 1, 1, threads, 1, 1, 0)
-    status = status or cuda.cuLaunchKernel(c_void_p(kernel), *shape, None, arguments, None)
+    shape = (1, 1, 1, threads, 1, depth, shared_bytes)
+    status = status or cuda.cuLaunchKernel(kernel, *shape, None, arguments, None)
     status = status or cuda.cuMemcpyDtoH_v2(words, data, size)
-    return {"status": status, "results": words[len(inputs) :]}
+    return {"status": status, "results": words[:]}
+
+
+class _Dim3(ctypes.Structure):
+    _fields_ = (("x", c_int), ("y", c_int), ("z", c_int))
+
+
+def launch_registered(ptx, ordinals):
+    """Registers kernel `test` once, as a compiler would, and launches it on each card."""
+    runtime.__cudaRegisterFatBinary.restype = c_void_p
+    code, host_function, one = ptx.encode(), c_void_p(1), _Dim3(1, 1, 1)
+    binary = c_void_p(runtime.__cudaRegisterFatBinary(code))
+    runtime.__cudaRegisterFunction(binary, host_function, None, b"test")
+    statuses = []
+    for ordinal in ordinals:
+        runtime.cudaSetDevice(ordinal)
+        data = allocate(8)
+        arguments = (c_void_p * 1)(ctypes.addressof(data))
+        statuses.append(runtime.cudaLaunchKernel(host_function, one, one, arguments, None, None))
+    return statuses

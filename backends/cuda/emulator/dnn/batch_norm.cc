@@ -70,11 +70,11 @@ void Normalise(const Card& card, const Normalisation& job, std::vector<double> v
 
 void UpdateAverage(const Card& card, const Tensor& shape, CUdeviceptr address,
                    const std::vector<double>& latest, double keep, double add) {
-  std::vector<double> average = ReadTensor(card, shape, keep == 0 ? 0 : address);
+  std::vector<double> average = ReadOptional(card, shape, keep == 0 ? 0 : address);
   for (size_t channel = 0; channel < average.size(); ++channel) {
     average[channel] = keep * average[channel] + add * latest[channel];
   }
-  WriteTensor(card, shape, address, average);
+  WriteOptional(card, shape, address, average);
 }
 
 }  // namespace
@@ -111,8 +111,8 @@ TFMATRIX_EXPORT cudnnStatus_t cudnnBatchNormalizationForwardTraining(
     for (double& variance : moments.variance) {
       variance = 1 / std::sqrt(variance + epsilon);
     }
-    WriteTensor(card, *channels, saved_mean, moments.mean);
-    WriteTensor(card, *channels, saved_inverse_deviation, moments.variance);
+    WriteOptional(card, *channels, saved_mean, moments.mean);
+    WriteOptional(card, *channels, saved_inverse_deviation, moments.variance);
   });
 }
 

@@ -4,7 +4,7 @@
 #include <vector>
 
 #include "abi/dnn.h"
-#include "libraries/gemm.h"
+#include "model/numbers.h"
 #include "model/stream.h"
 
 #define CREATE_AND_DESTROY(kind, Type)                                             \
@@ -37,10 +37,13 @@ struct DnnLack {
 };
 
 // A tensor's numbers, in the order of its dimensions whatever their steps. Both throw DnnLack.
-// Reading from address zero gives zeros, and writing to it does nothing.
 std::vector<double> ReadTensor(const Card& card, const Tensor& tensor, CUdeviceptr address);
 void WriteTensor(const Card& card, const Tensor& tensor, CUdeviceptr address,
                  const std::vector<double>& values);
+// For the pointers that cuDNN lets be null: reading one gives zeros, and writing does nothing.
+std::vector<double> ReadOptional(const Card& card, const Tensor& tensor, CUdeviceptr address);
+void WriteOptional(const Card& card, const Tensor& tensor, CUdeviceptr address,
+                   const std::vector<double>& values);
 size_t DnnSizeOf(int type);
 
 cudnnStatus_t SubmitDnn(const char* name, Dnn* handle,

@@ -180,8 +180,8 @@ TFMATRIX_EXPORT cudnnStatus_t cudnnRNNForward(
     const Tensor weight_shape = {layer->type, {static_cast<int>(layer->weight_count())}, {1}};
     const std::vector<double> weights = ReadTensor(card, weight_shape, weights_on_card);
     const std::vector<double> input = ReadTensor(card, x_shape->shape, x);
-    std::vector<double> state = ReadTensor(card, *state_shape, first_state);
-    std::vector<double> memory = ReadTensor(card, *state_shape, remembers ? first_memory : 0);
+    std::vector<double> state = ReadOptional(card, *state_shape, first_state);
+    std::vector<double> memory = ReadOptional(card, *state_shape, remembers ? first_memory : 0);
     std::vector<double> output(batch * times * layer->units);
     for (int64_t sequence = 0; sequence < batch; ++sequence) {
       const int64_t own = sequence * layer->units;
@@ -192,8 +192,8 @@ TFMATRIX_EXPORT cudnnStatus_t cudnnRNNForward(
       }
     }
     WriteTensor(card, y_shape->shape, y, output);
-    WriteTensor(card, *state_shape, last_state, state);
-    WriteTensor(card, *state_shape, remembers ? last_memory : 0, memory);
+    WriteOptional(card, *state_shape, last_state, state);
+    WriteOptional(card, *state_shape, remembers ? last_memory : 0, memory);
   });
 }
 

@@ -56,9 +56,6 @@ size_t DnnSizeOf(int type) {
 }
 
 std::vector<double> ReadTensor(const Card& card, const Tensor& tensor, CUdeviceptr address) {
-  if (address == 0) {
-    return std::vector<double>(tensor.count());
-  }
   std::vector<double> values;
   for (const CUdeviceptr place : Places(card, tensor, address)) {
     values.push_back(ReadNumber(place, ElementType(tensor.type)).real);
@@ -68,15 +65,23 @@ std::vector<double> ReadTensor(const Card& card, const Tensor& tensor, CUdevicep
 
 void WriteTensor(const Card& card, const Tensor& tensor, CUdeviceptr address,
                  const std::vector<double>& values) {
-  if (address == 0) {
-    return;
-  }
   if (tensor.count() != static_cast<int64_t>(values.size())) {
     throw DnnLack{"cuDNN tensors whose shapes do not fit"};
   }
   auto value = values.begin();
   for (const CUdeviceptr place : Places(card, tensor, address)) {
     WriteNumber(place, ElementType(tensor.type), {*value++});
+  }
+}
+
+std::vector<double> ReadOptional(const Card& card, const Tensor& tensor, CUdeviceptr address) {
+  return address == 0 ? std::vector<double>(tensor.count()) : ReadTensor(card, tensor, address);
+}
+
+void WriteOptional(const Card& card, const Tensor& tensor, CUdeviceptr address,
+                   const std::vector<double>& values) {
+  if (address != 0) {
+    WriteTensor(card, tensor, address, values);
   }
 }
 

@@ -76,7 +76,7 @@ TFMATRIX_EXPORT CUresult cuLaunchKernel(Kernel* kernel, unsigned grid_x, unsigne
   return Launch(kernel, shape, arguments, stream);
 }
 
-// Its attributes only schedule blocks. A kernel that counts on a cluster is refused when decoded.
+// Its attributes only schedule blocks. A cluster's instructions are traced as lacking.
 TFMATRIX_EXPORT CUresult cuLaunchKernelEx(const CUlaunchConfig* config, Kernel* kernel,
                                           void** arguments, void** extra) {
   return cuLaunchKernel(kernel, config->gridDimX, config->gridDimY, config->gridDimZ,

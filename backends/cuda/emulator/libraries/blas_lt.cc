@@ -19,6 +19,9 @@ struct Descriptor {
 
 namespace {
 
+// The default of CUBLASLT_MATMUL_DESC_BIAS_DATA_TYPE. Zero is a type.
+constexpr int kTypeOfResult = -1;
+
 cublasStatus_t Create(Descriptor** descriptor, std::map<int, int64_t> values) {
   *descriptor = new Descriptor{std::move(values)};
   return CUBLAS_STATUS_SUCCESS;
@@ -75,6 +78,7 @@ bool IsComputed(const Descriptor& operation) {
       case CUBLASLT_MATMUL_DESC_TRANSB:
       case CUBLASLT_MATMUL_DESC_EPILOGUE:
       case CUBLASLT_MATMUL_DESC_BIAS_POINTER:
+      case CUBLASLT_MATMUL_DESC_BIAS_DATA_TYPE:
       case CUBLASLT_MATMUL_DESC_FAST_ACCUM:
         break;
       default:
@@ -98,7 +102,8 @@ bool IsComputed(const Descriptor& operation) {
 TFMATRIX_EXPORT cublasStatus_t cublasLtMatmulDescCreate(Descriptor** operation, int compute,
                                                         int scale_type) {
   return Create(operation, {{CUBLASLT_MATMUL_DESC_COMPUTE_TYPE, compute},
-                            {CUBLASLT_MATMUL_DESC_SCALE_TYPE, scale_type}});
+                            {CUBLASLT_MATMUL_DESC_SCALE_TYPE, scale_type},
+                            {CUBLASLT_MATMUL_DESC_BIAS_DATA_TYPE, kTypeOfResult}});
 }
 
 TFMATRIX_EXPORT cublasStatus_t cublasLtMatrixLayoutCreate(Descriptor** layout, int type,
@@ -216,8 +221,10 @@ TFMATRIX_EXPORT cublasStatus_t cublasLtMatmul(Blas*, Descriptor* operation, cons
   gemm.d = MatrixOf(d, layout_d);
   const int64_t epilogue = operation->Get(CUBLASLT_MATMUL_DESC_EPILOGUE);
   if (epilogue & CUBLASLT_EPILOGUE_BIAS) {
-    gemm.bias =
-        Matrix::ColumnMajor(operation->Get(CUBLASLT_MATMUL_DESC_BIAS_POINTER), gemm.d.type, 0);
+    const int type = operation->Get(CUBLASLT_MATMUL_DESC_BIAS_DATA_TYPE);
+    gemm.bias = Matrix::ColumnMajor(
+        operation->Get(CUBLASLT_MATMUL_DESC_BIAS_POINTER),
+        type == kTypeOfResult ? gemm.d.type : static_cast<cudaDataType>(type), 0);
   }
   gemm.activation = epilogue & CUBLASLT_EPILOGUE_RELU   ? Relu
                     : epilogue & CUBLASLT_EPILOGUE_GELU ? Gelu

@@ -1,8 +1,8 @@
 #include "libraries/gemm.h"
 
+#include <cstring>
 #include <utility>
 
-#include "model/floats.h"
 #include "model/memory.h"
 #include "trace.h"
 
@@ -11,18 +11,6 @@ namespace {
 
 bool IsComplex(cudaDataType type) {
   return type == CUDA_C_32F || type == CUDA_C_64F;
-}
-
-template <typename T>
-T Read(CUdeviceptr address) {
-  T value;
-  std::memcpy(&value, PointerTo(address), sizeof value);
-  return value;
-}
-
-template <typename T>
-void Write(CUdeviceptr address, T value) {
-  std::memcpy(PointerTo(address), &value, sizeof value);
 }
 
 Number Times(Number a, Number b, bool complex) {
@@ -57,7 +45,7 @@ bool Pick(const Card& card, Matrix& matrix, int64_t batch, int64_t rows, int64_t
     if (!CanReach(card, entry, sizeof entry)) {
       return false;
     }
-    matrix.address = Read<CUdeviceptr>(entry);
+    std::memcpy(&matrix.address, PointerTo(entry), sizeof entry);
   }
   matrix.address += batch * matrix.batch_step * SizeOf(matrix.type);
   const CUdeviceptr end = ElementAt(matrix, rows - 1, columns - 1) + SizeOf(matrix.type);
@@ -85,8 +73,8 @@ void Multiply(const Gemm& gemm, Number alpha, Number beta, bool reads_c) {
       if (reads_c) {
         Add(result, Times(beta, Element(gemm.c, row, column), complex));
       }
-      if (gemm.bias.address != 0) {
-        Add(result, Element(gemm.bias, row, column));
+      if (gemm.bias) {
+        Add(result, Element(*gemm.bias, row, column));
       }
       if (gemm.activation != nullptr) {
         result.real = gemm.activation(result.real);
@@ -103,7 +91,7 @@ bool MultiplyAll(const Card& card, const Gemm& all, Number alpha, Number beta) {
     if (!Pick(card, one.a, batch, one.m, one.k) || !Pick(card, one.b, batch, one.k, one.n) ||
         !Pick(card, one.d, batch, one.m, one.n) ||
         (reads_c && !Pick(card, one.c, batch, one.m, one.n)) ||
-        (one.bias.address != 0 && !Pick(card, one.bias, batch, one.m, one.n))) {
+        (one.bias && !Pick(card, *one.bias, batch, one.m, one.n))) {
       return false;
     }
     Multiply(one, alpha, beta, reads_c);
@@ -112,57 +100,6 @@ bool MultiplyAll(const Card& card, const Gemm& all, Number alpha, Number beta) {
 }
 
 }  // namespace
-
-size_t SizeOf(cudaDataType type) {
-  switch (type) {
-    case CUDA_R_16F:
-    case CUDA_R_16BF:
-      return sizeof(uint16_t);
-    case CUDA_R_32F:
-      return sizeof(float);
-    case CUDA_R_64F:
-    case CUDA_C_32F:
-      return sizeof(double);
-    case CUDA_C_64F:
-      return 2 * sizeof(double);
-  }
-  return 0;
-}
-
-Number ReadNumber(CUdeviceptr address, cudaDataType type) {
-  switch (type) {
-    case CUDA_R_16F:
-      return {Widen(Read<uint16_t>(address), kHalf)};
-    case CUDA_R_16BF:
-      return {Widen(Read<uint16_t>(address), kBrainFloat)};
-    case CUDA_R_32F:
-      return {Read<float>(address)};
-    case CUDA_R_64F:
-      return {Read<double>(address)};
-    case CUDA_C_32F:
-      return {Read<float>(address), Read<float>(address + sizeof(float))};
-    default:
-      return Read<Number>(address);
-  }
-}
-
-void WriteNumber(CUdeviceptr address, cudaDataType type, Number number) {
-  switch (type) {
-    case CUDA_R_16F:
-      return Write(address, Narrow(number.real, kHalf));
-    case CUDA_R_16BF:
-      return Write(address, Narrow(number.real, kBrainFloat));
-    case CUDA_R_32F:
-      return Write<float>(address, number.real);
-    case CUDA_R_64F:
-      return Write(address, number.real);
-    case CUDA_C_32F:
-      Write<float>(address, number.real);
-      return Write<float>(address + sizeof(float), number.imaginary);
-    default:
-      return Write(address, number);
-  }
-}
 
 Matrix Matrix::ColumnMajor(CUdeviceptr address, cudaDataType type, int64_t leading,
                            int64_t batch_step) {
@@ -183,8 +120,8 @@ cublasStatus_t SubmitGemm(const char* name, const Gemm& gemm, const Scales& scal
   if (gemm.m < 0 || gemm.n < 0 || gemm.k < 0 || gemm.batches < 0 || !scales.alpha || !scales.beta) {
     return CUBLAS_STATUS_INVALID_VALUE;
   }
-  for (const cudaDataType type :
-       {gemm.a.type, gemm.b.type, gemm.c.type, gemm.d.type, gemm.bias.type, scales.type}) {
+  for (const cudaDataType type : {gemm.a.type, gemm.b.type, gemm.c.type, gemm.d.type,
+                                  gemm.bias.value_or(gemm.d).type, scales.type}) {
     if (SizeOf(type) == 0) {
       Lacking(name + (" of type " + std::to_string(type)));
       return CUBLAS_STATUS_NOT_SUPPORTED;

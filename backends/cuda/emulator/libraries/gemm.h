@@ -1,21 +1,12 @@
 // D = alpha * op(A) * op(B) + beta * C on the host, for cuBLAS and cuBLASLt.
 #pragma once
 
-#include "abi/libraries.h"
+#include <optional>
+
+#include "model/numbers.h"
 #include "model/stream.h"
 
 namespace tfmatrix::cuda {
-
-// Zero for a type that is not computed.
-size_t SizeOf(cudaDataType type);
-
-struct Number {
-  double real;
-  double imaginary = 0;
-};
-
-Number ReadNumber(CUdeviceptr address, cudaDataType type);
-void WriteNumber(CUdeviceptr address, cudaDataType type, Number number);
 
 // A batch of matrices. Steps are in elements.
 struct Matrix {
@@ -42,7 +33,7 @@ struct Gemm {
   Matrix b = {};
   Matrix c = {};
   Matrix d = {};
-  Matrix bias = {};  // Added if it has an address.
+  std::optional<Matrix> bias = {};
   double (*activation)(double) = nullptr;
 };
 

@@ -10,6 +10,7 @@
 #include <mutex>
 
 #include "libraries/reduction.h"
+#include "model/floats.h"
 #include "model/memory.h"
 #include "runtime/runtime.h"
 #include "trace.h"
@@ -56,15 +57,21 @@ bool Agree(const Part& a, const Part& b) {
          a.sender == b.sender && a.receiver == b.receiver;
 }
 
+// Gives what it lacked, or nothing if it was computed.
 // Without a reduction, the inputs are laid end to end.
-ncclResult_t Exchange(const std::map<int, Part>& parts) {
+std::string Exchange(const std::map<int, Part>& parts) {
+  constexpr char kUnreachable[] = "memory that its card can reach";
+  const CardArithmetic arithmetic;
   const Part& first = parts.begin()->second;
   const size_t bytes = first.count * NcclSizeOf(first.type);
   std::vector<std::string> inputs;
   for (const auto& [rank, part] : parts) {
     const bool sends = part.sender == kEveryRank || part.sender == rank;
-    if (!Agree(part, first) || (sends && !CanReach(*part.card, part.input, bytes))) {
-      return ncclInvalidArgument;
+    if (!Agree(part, first)) {
+      return "ranks that agree on their collective";
+    }
+    if (sends && !CanReach(*part.card, part.input, bytes)) {
+      return kUnreachable;
     }
     if (sends) {
       inputs.emplace_back(PointerTo(part.input), bytes);
@@ -74,19 +81,22 @@ ncclResult_t Exchange(const std::map<int, Part>& parts) {
   for (const auto& [rank, part] : parts) {
     if (part.receiver == kEveryRank || part.receiver == rank) {
       if (!CanReach(*part.card, part.output, result.size())) {
-        return ncclInvalidArgument;
+        return kUnreachable;
       }
       std::copy(result.begin(), result.end(), PointerTo(part.output));
     }
   }
-  return ncclSuccess;
+  return "";
 }
 
 void Hold(Meeting& meeting) {
-  meeting.outcome = Exchange(meeting.parts);
+  const std::string lacks = Exchange(meeting.parts);
+  meeting.outcome = lacks.empty() ? ncclSuccess : ncclInvalidArgument;
   for (const auto& [rank, part] : meeting.parts) {
-    if (meeting.outcome == ncclSuccess) {
+    if (lacks.empty()) {
       trace::Computed(part.card->physical, part.name);
+    } else {
+      trace::NotComputed(part.card->physical, part.name, lacks);
     }
   }
   meeting_ended.notify_all();
@@ -107,6 +117,8 @@ ncclResult_t AwaitPosted() {
 }
 
 struct Communicator {
+  bool Has(int other) const { return other >= 0 && other < size; }
+
   Clique* clique;
   int size;
   int rank;
@@ -228,6 +240,9 @@ TFMATRIX_EXPORT ncclResult_t ncclAllReduce(CUdeviceptr input, CUdeviceptr output
 TFMATRIX_EXPORT ncclResult_t ncclReduce(CUdeviceptr input, CUdeviceptr output, size_t count,
                                         int type, int reduction, int root,
                                         Communicator* communicator, Stream* stream) {
+  if (!communicator->Has(root)) {
+    return ncclInvalidArgument;
+  }
   return Post({__func__, input, output, count, type, reduction, kEveryRank, root}, communicator,
               stream);
 }
@@ -235,6 +250,9 @@ TFMATRIX_EXPORT ncclResult_t ncclReduce(CUdeviceptr input, CUdeviceptr output, s
 TFMATRIX_EXPORT ncclResult_t ncclBroadcast(CUdeviceptr input, CUdeviceptr output, size_t count,
                                            int type, int root, Communicator* communicator,
                                            Stream* stream) {
+  if (!communicator->Has(root)) {
+    return ncclInvalidArgument;
+  }
   return Post({__func__, input, output, count, type, kNoReduction, root}, communicator, stream);
 }
 

@@ -1,6 +1,7 @@
 // Floating-point formats as bits, the 16-bit ones included.
 #pragma once
 
+#include <cfenv>
 #include <cmath>
 #include <cstdint>
 #include <cstring>
@@ -14,6 +15,22 @@ To BitCast(const From& from) {
   std::memcpy(&to, &from, sizeof to);
   return to;
 }
+
+// TensorFlow's threads flush tiny numbers to zero, and a card does so only when it is told to.
+// While one of these lives, its thread computes as a card does.
+class CardArithmetic {
+ public:
+  CardArithmetic() {
+    std::fegetenv(&callers_);
+    std::fesetenv(FE_DFL_ENV);
+  }
+  ~CardArithmetic() { std::fesetenv(&callers_); }
+  CardArithmetic(const CardArithmetic&) = delete;
+  CardArithmetic& operator=(const CardArithmetic&) = delete;
+
+ private:
+  std::fenv_t callers_;
+};
 
 // A sign bit, then the exponent, then the fraction.
 struct ShortFormat {

@@ -1,6 +1,7 @@
 #include "model/image.h"
 
 #include <cstdint>
+#include <cstdio>
 #include <cstring>
 #include <string_view>
 
@@ -141,6 +142,19 @@ Image ReadFatBinary(const char* data, int capability) {
   return image;
 }
 
+// Linked code has a target for each unit. One like sm_90a is for that capability alone.
+bool TargetsFit(const char* ptx, int capability) {
+  for (const char* at = ptx; (at = std::strstr(at, ".target")) != nullptr; ++at) {
+    int target = 0;
+    char suffix = '\0';
+    std::sscanf(at, ".target sm_%4d%c", &target, &suffix);
+    if (target > capability || (suffix == 'a' && target != capability)) {
+      return false;
+    }
+  }
+  return true;
+}
+
 }  // namespace
 
 Image Image::Read(const void* data, int capability) {
@@ -151,7 +165,10 @@ Image Image::Read(const void* data, int capability) {
   if (StartsWith(start, kFatMagic)) {
     return ReadFatBinary(start, capability);
   }
-  return StartsWith(start, kElfMagic) ? Image{true, "", kMachineCodeOnly} : Image{true, start, ""};
+  if (StartsWith(start, kElfMagic)) {
+    return {true, "", kMachineCodeOnly};
+  }
+  return {TargetsFit(start, capability), start, ""};
 }
 
 }  // namespace tfmatrix::cuda

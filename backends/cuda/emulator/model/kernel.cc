@@ -1,5 +1,6 @@
 #include "model/kernel.h"
 
+#include <algorithm>
 #include <cstring>
 
 #include "model/image.h"
@@ -9,17 +10,22 @@
 namespace tfmatrix::cuda {
 namespace {
 
-constexpr uint64_t kMostSharedBytes = 256 << 10;
+constexpr unsigned kMostThreadsInZ = 64;
 constexpr unsigned kMostBlocksInYOrZ = 65535;
 
 bool IsValid(const LaunchShape& shape) {
   const auto within = [](unsigned value, unsigned most) { return value >= 1 && value <= most; };
   return within(shape.block.x, kMostThreadsPerBlock) &&
-         within(shape.block.y, kMostThreadsPerBlock) &&
-         within(shape.block.z, kMostThreadsPerBlock) &&
+         within(shape.block.y, kMostThreadsPerBlock) && within(shape.block.z, kMostThreadsInZ) &&
          within(shape.block.x * shape.block.y * shape.block.z, kMostThreadsPerBlock) &&
          within(shape.grid.x, INT32_MAX) && within(shape.grid.y, kMostBlocksInYOrZ) &&
-         within(shape.grid.z, kMostBlocksInYOrZ) && shape.shared_bytes <= kMostSharedBytes;
+         within(shape.grid.z, kMostBlocksInYOrZ);
+}
+
+bool HasSharedMemoryFor(const Kernel& kernel, const LaunchShape& shape) {
+  const uint64_t most =
+      std::max(kernel.card->attributes[CU_DEVICE_ATTRIBUTE_MAX_SHARED_MEMORY_PER_BLOCK_OPTIN], 0);
+  return shape.shared_bytes <= most && kernel.program.shared_bytes <= most - shape.shared_bytes;
 }
 
 // Gives what the kernel lacked, or nothing if it was computed.
@@ -50,6 +56,7 @@ CUresult Module::Load(Card& card, const void* data, Module** module) {
     return CUDA_ERROR_NO_BINARY_FOR_GPU;
   }
   auto* loaded = new Module;
+  loaded->card_ = &card;
   loaded->capability_ = card.capability();
   loaded->lacks_ = image.lacks;
   try {
@@ -72,6 +79,7 @@ CUresult Module::FindKernel(const std::string& name, Kernel** kernel) {
   const auto [entry, is_new] = kernels_.try_emplace(name);
   Kernel& found = entry->second;
   if (is_new) {
+    found.card = card_;
     found.name = name;
     found.lacks = lacks_;
     found.compiled_for = capability_;
@@ -110,7 +118,7 @@ CUresult Launch(const Kernel* kernel, const LaunchShape& shape, void** arguments
     return CUDA_ERROR_INVALID_HANDLE;
   }
   const ptx::Program& program = kernel->program;
-  if (!IsValid(shape) || program.shared_bytes > kMostSharedBytes ||
+  if (!IsValid(shape) || !HasSharedMemoryFor(*kernel, shape) ||
       (arguments == nullptr && !program.parameters.empty())) {
     return CUDA_ERROR_INVALID_VALUE;
   }
@@ -119,6 +127,10 @@ CUresult Launch(const Kernel* kernel, const LaunchShape& shape, void** arguments
     std::memcpy(&parameters[parameter.offset], *arguments++, parameter.bytes);
   }
   return Submit(stream, [&](Card& card) {
+    // A function belongs to one context. The runtime loads its own anew in each.
+    if (&card != kernel->card) {
+      return CUDA_ERROR_INVALID_HANDLE;
+    }
     const std::string lacks =
         kernel->lacks.empty() ? Compute(*kernel, shape, parameters, card) : kernel->lacks;
     if (lacks.empty()) {

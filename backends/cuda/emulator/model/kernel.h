@@ -15,6 +15,7 @@ constexpr int kMostThreadsPerBlock = 1024;
 constexpr int kRegistersPerThread = 32;
 
 struct Kernel {
+  const Card* card = nullptr;  // The one that its module was loaded on.
   std::string name;
   std::string lacks;     // Why it cannot be computed, if that is known before it runs.
   int compiled_for = 0;  // 10 * major + minor
@@ -31,6 +32,7 @@ class Module {
   CUresult FindVariable(const std::string& name, CUdeviceptr* address, size_t* bytes);
 
  private:
+  const Card* card_ = nullptr;
   std::mutex mutex_;
   std::unique_ptr<ptx::Source> source_;
   std::string lacks_;

@@ -42,6 +42,11 @@ int PlaceOf(CUdeviceptr address) {
   return region && !region->on_host ? region->card->physical : trace::kHost;
 }
 
+CUresult HealthOfOwner(CUdeviceptr address) {
+  const std::optional<Region> region = RegionAt(address);
+  return region && !region->on_host ? Health(*region->card) : CUDA_SUCCESS;
+}
+
 }  // namespace
 
 void AddRegion(const Region& region) {
@@ -163,9 +168,7 @@ CUresult Copy(CUdeviceptr target, CUdeviceptr source, uint64_t bytes) {
     return CUDA_SUCCESS;
   }
   for (const CUdeviceptr end : {target, source}) {
-    if (PlaceOf(end) != trace::kHost) {
-      RETURN_IF_FAILED(Health(*RegionAt(end)->card));
-    }
+    RETURN_IF_FAILED(HealthOfOwner(end));
     if (end == 0 || (PlaceOf(end) != trace::kHost && !Covered(end, bytes, RegionAt))) {
       return CUDA_ERROR_INVALID_VALUE;
     }
@@ -175,11 +178,12 @@ CUresult Copy(CUdeviceptr target, CUdeviceptr source, uint64_t bytes) {
   return CUDA_SUCCESS;
 }
 
-CUresult Fill(CUdeviceptr target, uint32_t value, size_t width, uint64_t count) {
+CUresult Fill(const Card& card, CUdeviceptr target, uint32_t value, size_t width, uint64_t count) {
   if (count == 0) {
     return CUDA_SUCCESS;
   }
-  if (count > kAddressSpace || target % width != 0 || !Covered(target, width * count, RegionAt)) {
+  RETURN_IF_FAILED(HealthOfOwner(target));
+  if (count > kAddressSpace || target % width != 0 || !CanReach(card, target, width * count)) {
     return CUDA_ERROR_INVALID_VALUE;
   }
   char* const start = PointerTo(target);

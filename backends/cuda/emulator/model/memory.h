@@ -49,6 +49,6 @@ CUdeviceptr ReservePages(uint64_t bytes, uint64_t alignment, int protection);
 CUresult Allocate(Card& card, bool on_host, uint64_t bytes, CUdeviceptr* address);
 CUresult Free(CUdeviceptr address, bool on_host);
 CUresult Copy(CUdeviceptr target, CUdeviceptr source, uint64_t bytes);
-CUresult Fill(CUdeviceptr target, uint32_t value, size_t width, uint64_t count);
+CUresult Fill(const Card& card, CUdeviceptr target, uint32_t value, size_t width, uint64_t count);
 
 }  // namespace tfmatrix::cuda

@@ -1,6 +1,6 @@
 #include "model/stream.h"
 
-#include <cfenv>
+#include "model/floats.h"
 
 namespace tfmatrix::cuda {
 
@@ -21,13 +21,8 @@ CUresult HealthyCardOf(Stream* handle, Card** card) {
 CUresult Submit(Stream* handle, const Work& work) {
   Card* card = nullptr;
   RETURN_IF_FAILED(HealthyCardOf(handle, &card));
-  // TensorFlow's threads flush tiny numbers to zero, and a card does so only when it is told to.
-  std::fenv_t callers;
-  std::fegetenv(&callers);
-  std::fesetenv(FE_DFL_ENV);
-  const CUresult result = work(*card);
-  std::fesetenv(&callers);
-  return result;
+  const CardArithmetic arithmetic;
+  return work(*card);
 }
 
 CUresult Synchronize(Stream* handle) {

@@ -1,6 +1,6 @@
 #include "ptx/names.h"
 
-#include <algorithm>
+#include <charconv>
 
 #include "ptx/thread.h"
 
@@ -72,8 +72,8 @@ void Names::DeclareRegisters(Tokens& tokens) {
   do {
     const std::string_view name = tokens.Take();
     if (tokens.TakeIf("<")) {
-      tokens.SkipPast(">");
-      scopes_.back().families.push_back(name);
+      scopes_.back().families[name] = tokens.TakeInteger();
+      tokens.Expect(">");
     } else {
       scopes_.back().names[name] = NewRegister();
     }
@@ -115,11 +115,14 @@ void Names::BranchTo(std::string_view label) {
 
 Named Names::Resolve(std::string_view name) {
   const std::string_view family = name.substr(0, name.find_last_not_of("0123456789") + 1);
+  uint64_t number = UINT64_MAX;  // Stays so for a name without one.
+  std::from_chars(name.data() + family.size(), name.data() + name.size(), number);
   for (auto scope = scopes_.rbegin(); scope != scopes_.rend(); ++scope) {
     if (const auto found = scope->names.find(name); found != scope->names.end()) {
       return found->second;
     }
-    if (family != name && std::count(scope->families.begin(), scope->families.end(), family)) {
+    const auto declared = scope->families.find(family);
+    if (declared != scope->families.end() && number < declared->second) {
       return scope->names[name] = NewRegister();
     }
   }

@@ -54,7 +54,7 @@ class Names {
  private:
   struct Scope {
     std::map<std::string_view, Named> names;
-    std::vector<std::string_view> families;  // `%r<90>` declares %r0 to %r89.
+    std::map<std::string_view, uint64_t> families;  // `%r<90>` declares %r0 to %r89.
     std::map<std::string_view, uint32_t> labels;
     std::vector<std::pair<std::string_view, size_t>> branches;
   };
