@@ -129,12 +129,13 @@ def differences(results: Path, env: str) -> list[str]:
 
 
 def workers(folder: Path) -> None:
+    seconds: dict[str, list[float]] = {env: [] for env in ENVS}
     for env in ENVS:
-        seconds = []
         for count in (1, 2):
-            seconds.append(suite(env, folder, f"-n{count}")["duration"])
+            seconds[env].append(suite(env, folder, f"-n{count}")["duration"])
             print(f"{env}, -n{count}: differs in {differences(folder / 'results', env)}")
-        one, two = seconds
+    seconds["all"] = [sum(each) for each in zip(*seconds.values(), strict=True)]
+    for env, (one, two) in seconds.items():
         print(f"{env}: {one:.0f} s with one worker and {two:.0f} s with two: {one / two:.2f} times")
 
 
