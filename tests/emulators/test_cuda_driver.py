@@ -142,6 +142,15 @@ def test_a_fault_of_the_whole_driver_cannot_name_a_card(cuda_driver, kind):
     assert ["cannot name a card" in event.name for event in outcome.events("refusal")] == [True]
 
 
+@pytest.mark.parametrize("kind", ["driver-too-old", "init-fails"])
+def test_a_fault_of_the_whole_driver_is_not_injected_into_one_card(cuda_driver, kind):
+    """A rule would go on with a healthy driver, and pass."""
+    outcome = cuda_driver.run("first_failure", 0, f"fault\tkind={kind}\tcard=0")
+
+    assert outcome.value == ["injection", 1]
+    assert ["cannot name a card" in event.name for event in outcome.events("refusal")] == [True]
+
+
 def test_a_description_sets_what_cards_and_driver_can_do(cuda_driver):
     """Peer access, virtual memory, the CUDA version and NVML are all on unless it says not."""
     limited = {**AMPERE, "peer_access": False, "virtual_memory": False}

@@ -86,7 +86,7 @@ def _weigh_trace(result: Result, job: Job, events: list[Event]) -> None:
         result.lacks = ", ".join(sorted({event.lacks for event in gaps}))
     for event in events:
         if event.event == "refusal":
-            result.status, result.message = ERROR, f"the emulator refused to start: {event.name}"
+            result.status, result.message = ERROR, f"the emulator refused: {event.name}"
 
 
 def _observations(job: Job) -> dict[str, Any]:

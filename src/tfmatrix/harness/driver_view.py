@@ -83,7 +83,7 @@ class DriverView:
         where = {} if card is None else {"card": self.cards.index(card)}
         line = description_line("fault", {"kind": fault, **where})
         if ctypes.CDLL(self._backend.driver_libraries[0]).tfmatrix_inject_fault(line.encode()):
-            raise ValueError(f"the emulator has no fault {fault}")
+            raise ValueError(f"the emulator cannot inject {fault}")
 
     def _require_trace(self) -> None:
         if not self.traced:

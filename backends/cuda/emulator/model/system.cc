@@ -33,12 +33,9 @@ void CheckDistinct(const Card& card, const std::vector<Card*>& others) {
   }
 }
 
-// NVIDIA's one driver serves every card, so these would otherwise strike nothing.
-void CheckWholeDriver(const Entry& fault) {
-  const std::string kind = fault.Text("kind");
-  if (fault.Has("card") && (kind == "init-fails" || kind == "driver-too-old")) {
-    throw BadDescription("fault " + kind + " strikes CUDA's whole driver, and cannot name a card");
-  }
+// On load, since a rule may inject a fault before the driver starts.
+[[gnu::constructor]] void DeclareDriver() {
+  DeclareOneDriverForAllCards();
 }
 
 void Describe(Installation& installation) {
@@ -56,9 +53,6 @@ void Describe(Installation& installation) {
       CheckDistinct(*card, installation.cards);
       installation.cards.push_back(card);
     }
-  }
-  for (const Entry& fault : machine.faults) {
-    CheckWholeDriver(fault);
   }
   ArmFaults(machine);
 }

@@ -8,6 +8,8 @@
 namespace tfmatrix {
 namespace {
 
+bool one_driver_for_all_cards = false;
+
 struct Armed {
   Fault fault;
   std::string name;
@@ -50,11 +52,20 @@ void Arm(const Entry& entry) {
 
 }  // namespace
 
+void DeclareOneDriverForAllCards() {
+  one_driver_for_all_cards = true;
+}
+
 void CheckFault(const Entry& fault, size_t card_count) {
   if (fault.kind() != "fault") {
     throw BadDescription("'" + fault.kind() + "' is not a fault line");
   }
-  ParseFault(fault);
+  const Armed parsed = ParseFault(fault);
+  const bool of_start = parsed.fault == Fault::kInitFails || parsed.fault == Fault::kDriverTooOld;
+  if (one_driver_for_all_cards && of_start && fault.Has("card")) {
+    throw BadDescription("fault " + parsed.name +
+                         " strikes the whole driver, and cannot name a card");
+  }
   if (fault.Has("card") && fault.Number("card") >= card_count) {
     throw BadDescription("a fault names card " + fault.Text("card") + ", which does not exist");
   }

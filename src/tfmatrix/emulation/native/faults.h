@@ -9,6 +9,10 @@ enum class Fault { kDriverTooOld, kInitFails, kOutOfMemory, kDeviceRemoved, kDev
 
 constexpr int kAnyCard = -1;
 
+// For a driver that serves every card as one: a fault of its start then cannot name a card.
+// Call it when the library is loaded.
+void DeclareOneDriverForAllCards();
+
 // Throws BadDescription for a fault line that this machine cannot have.
 void CheckFault(const Entry& fault, size_t card_count);
 
