@@ -58,8 +58,8 @@ def test_a_session_logs_which_card_each_device_is(backend, tf):
     tf.compat.v1.Session(graph=tf.Graph(), config=config).close()
 
     mapping = (backend.printed() + backend.log()).partition("Device mapping:")[2]
-    for index in range(2):
-        assert f"{TASK}/device:{backend.placed_as(index)} ->" in mapping
+    devices = [backend.placed_as(index) for index in range(2)]
+    assert [device for device in devices if f"{TASK}/device:{device} ->" not in mapping] == []
 
 
 def test_nothing_is_logged_unless_asked(backend, tf):

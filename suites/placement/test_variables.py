@@ -149,7 +149,8 @@ def test_dragging_variables_to_the_cpu_is_logged(backend):
     backend.run(sparse_update(backend), mode="session", soft=True)
 
     warning = backend.log().partition("Failed to place the graph without changing the devices")[2]
-    assert "ResourceSparseApplyRMSProp: CPU" in warning
+    named = "ResourceSparseApplyRMSProp: CPU" in warning
+    assert named, "no warning names the op that has only a CPU kernel"
 
 
 @pytest.mark.needs(cards=1, or_host=False)

@@ -32,6 +32,15 @@ RULES = '''
         first_time("fails")
         assert 1 + 1 == 3
 
+    @pytest.mark.parametrize("case", ["plain", "joined", "explained"])
+    def test_misses_a_line(backend, case):
+        os.write(2, f"I0000 00:00:{time.time()} 1 a.cc:1] started\\n".encode() * 20)
+        if case == "plain":
+            assert "ready" in backend.log()
+        if case == "joined":
+            assert "ready" in backend.printed() + backend.log()
+        assert "ready" in backend.log().lower(), "it never gets ready"
+
     @pytest.mark.xfail
     def test_fails_despite_xfail():
         assert False
@@ -214,6 +223,9 @@ STATUSES = {
     "on_the_host": "passed",
     "needs_another_backend": "not-applicable",
     "fails": "failed",
+    "misses_a_line[plain]": "failed",
+    "misses_a_line[joined]": "failed",
+    "misses_a_line[explained]": "failed",
     "fails_despite_xfail": "failed",
     "aborts": "crashed",
     "exits_quietly": "crashed",
@@ -288,6 +300,25 @@ def test_a_crash_keeps_its_output_and_observations(run):
     assert crash["stdout"] == "native out\n"
     assert crash["stderr"].startswith("native \\xff error\n")
     assert crash["observed"] == {"value": "seen before the end"}
+
+
+@pytest.mark.parametrize(
+    ("case", "message"),
+    [
+        ("plain", 'assert "ready" in backend.log()'),
+        ("joined", 'assert "ready" in backend.printed() + backend.log()'),
+        (
+            "explained",
+            'it never gets ready\nassert "ready" in backend.log().lower(), "it never gets ready"',
+        ),
+    ],
+)
+def test_a_message_does_not_quote_the_log(run, case, message):
+    """A log has times in it, and two runs of one build must differ in nothing."""
+    result = run.results[f"misses_a_line[{case}]"]
+
+    assert result["message"] == message
+    assert "started" in result["stderr"]
 
 
 def test_a_hang_says_where_it_was(run):

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import faulthandler
 import os
+import re
 import signal
 import sys
 import traceback
@@ -23,6 +24,8 @@ from tfmatrix.harness.setting import Setting
 from tfmatrix.results.record import ERROR, FAILED, NOT_RUN, PASSED
 
 _PROBE_SECONDS = 10
+_EXPLANATION = re.compile(r"^assert .*", re.MULTILINE | re.DOTALL)
+_QUOTES_OUTPUT = re.compile(r"^ \+ .* = (?:log|printed)\(\)$", re.MULTILINE)
 
 
 class Child:
@@ -132,6 +135,10 @@ def _outcome_of(item: pytest.Item, info: pytest.ExceptionInfo[Any], phase: Any) 
     if isinstance(error, pytest.FixtureLookupError):
         message = f"there is no fixture named {error.argname}"
     frames = traceback.extract_tb(info.tb)
+    if _QUOTES_OUTPUT.search(message):
+        # pytest cuts the log anywhere, even in a timestamp, so its quote differs in every run.
+        # The record has the whole log, and the rule's own line says what was looked for.
+        message = _EXPLANATION.sub(lambda _: str(info.traceback[-1].statement).strip(), message)
     first = next((at for at, frame in enumerate(frames) if frame.filename == str(item.path)), 0)
     return {
         "status": FAILED if phase == "call" else ERROR,
