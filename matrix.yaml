@@ -77,6 +77,16 @@ environments:
     scheduled: true
     floating: true
 
+  # Needs Chromium: docs/tensorflow-js.md.
+  tfjs:
+    backend: tfjs
+    python: "3.12"
+    packages:
+      - "@tensorflow/tfjs@4.22.0"
+      - "@tensorflow/tfjs-backend-wasm@4.22.0"
+      - "@tensorflow/tfjs-backend-webgpu@4.22.0"
+    scheduled: true
+
 runners:
   linux: {runs_on: ubuntu-24.04}
   # Its only adapter is a software one, which DirectML refuses.

@@ -27,6 +27,8 @@ def test_every_module_of_the_lower_layers_imports_on_python_3_7(env_python):
     prefixes = tuple(f"tfmatrix.{layer}" for layer in lower)
     modules = [name for name in modules_in(PACKAGE, "tfmatrix") if name.startswith(prefixes)]
     modules += modules_in(BUILT_IN / "backends", "tfmatrix_backends")
+    # Only pytest imports rules.
+    modules = [name for name in modules if ".suite." not in name]
     modules.remove("tfmatrix.harness.handin.tfmatrix")
     assert {"tfmatrix.api", "tfmatrix.core.record", "tfmatrix_backends.dml.discovery"} < {*modules}
 

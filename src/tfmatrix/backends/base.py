@@ -86,6 +86,13 @@ class Backend:
     doctor_script: Path | None = None
     # The keys of the row that made this backend, if no backend.py did.
     declaration: PluginEntry | None = None
+    # False for a build that is not a Python module, such as one that runs in a browser.
+    imports_tensorflow = True
+    # Its own folder of rules, which its rows run in place of the built-in suite.
+    suite: Path | None = None
+    # The module that has those rules' pytest fixtures, and the Python packages that they need.
+    fixtures = ""
+    harness_packages: tuple[str, ...] = ()
 
     @classmethod
     def expectation_files(cls) -> list[Path]:
@@ -153,6 +160,17 @@ class Backend:
     def discover(self) -> Discovery:
         """Asks the system's driver for its GPUs. Runs in a process of its own."""
         return Discovery(driver_present=False)
+
+    def discover_software(self) -> Discovery:
+        """Like `discover`, for a GPU in software that stands in where there is no `emulator`."""
+        return Discovery(driver_present=False)
+
+    def outside_programs(self) -> str:
+        """The programs outside the environment that rules run in, with their versions.
+
+        If one is missing, raises UserError, which says what to install.
+        """
+        return ""
 
     def cards_in_log(self, log: str, offered: Sequence[Card]) -> dict[int, Card]:
         """The real GPU behind each device index, from the log of the devices' creation.

@@ -37,6 +37,7 @@ def find_real_gpus(
     environ: Mapping[str, str],
     seconds: float = _LIMIT_SECONDS,
     python: Path | str = sys.executable,
+    hook: str = "discover",
 ) -> RealGpus:
     """A backend that asks TensorFlow for its devices needs the environment's own `python`."""
     given = environ.get(backend.visibility_variable)
@@ -44,7 +45,7 @@ def find_real_gpus(
     sources = ([], [backend.declaration]) if backend.declaration else (folders, [])
     with temporary_folder() as folder:
         reply = folder / "reply"
-        command = module_command(python, __name__, backend.name, json.dumps(sources), reply)
+        command = module_command(python, __name__, backend.name, json.dumps(sources), hook, reply)
         ended = run_child(command, environ, seconds)
         if ended.status == 0 and reply.exists():
             found, evidence = pickle.loads(reply.read_bytes())
@@ -55,11 +56,11 @@ def find_real_gpus(
     return RealGpus(Discovery(driver_present=True, problem=problem), HOST, given)
 
 
-def _discover_here(name: str, sources: str, reply: str) -> None:
+def _discover_here(name: str, sources: str, hook: str, reply: str) -> None:
     backend = load_backends(*json.loads(sources))[name]
     found: Discovery | HookError
     try:
-        found = backend.discover()
+        found = getattr(backend, hook)()
     except HookError as error:
         found = error
     evidence = backend.evidence(loaded_evidence(backend.driver_libraries))

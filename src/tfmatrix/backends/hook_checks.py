@@ -23,6 +23,7 @@ _COLLECTIONS = (
     "distributions",
     "driver_libraries",
     "features",
+    "harness_packages",
     "hiding_values",
     "larger_machines",
     "library_variables",
@@ -63,6 +64,7 @@ _RETURNS: dict[str, tuple[str, Callable[[Any], bool]]] = {
     "cards_in_log": ("a dict from device index (int) to Card", _mapping(numbers.Integral, Card)),
     "diagnose": ("Findings, as a list or by yielding them", _all_of(Finding)),
     "discover": ("a Discovery whose cards are Cards and whose selectors are str", _is_discovery),
+    "discover_software": ("a Discovery whose cards are Cards", _is_discovery),
     "driver_present": ("True or False", lambda it: not isinstance(it, (str, Discovery))),
     "evidence": (f"one of {', '.join(EVIDENCE)}", lambda it: it in EVIDENCE),
     "expectation_files": ("a list of pathlib.Path", _all_of(Path)),
@@ -70,6 +72,7 @@ _RETURNS: dict[str, tuple[str, Callable[[Any], bool]]] = {
     "install_advice": ("a str", _is_text),
     "loading_variables": ("a dict from str to str", _mapping(str, str)),
     "memory_gauge": ("a function that reads the bytes in use", callable),
+    "outside_programs": ("a str", _is_text),
     "wrong_build": ('a str that says what is wrong, or ""', _is_text),
 }
 # These ask neither TensorFlow nor a driver, so an exception in one is the backend's own mistake.

@@ -68,7 +68,8 @@ def library_variables(backend: Backend, environ: Iterable[str]) -> set[str]:
 
 def tensorflow_distributions() -> list[str]:
     """The wheels that provide `tensorflow`. Each overwrites the others, and pip allows it."""
-    names = [name for backend in load_backends().values() for name in backend.core_distributions]
+    backends = [backend for backend in load_backends().values() if backend.imports_tensorflow]
+    names = [name for backend in backends for name in backend.core_distributions]
     return list(dict.fromkeys([*names, *_OTHER_DISTRIBUTIONS]))
 
 

@@ -18,7 +18,7 @@ from tfmatrix.core.errors import UserError
 from tfmatrix.core.plan import Row
 from tfmatrix.core.record import BROKEN, HARDWARE, NOT_APPLICABLE, PASSED, Record
 from tfmatrix.matrix.reading import Matrix
-from tfmatrix.matrix.requirements import wheel_path
+from tfmatrix.matrix.requirements import local_file
 from tfmatrix.results.decode import read_record
 from tfmatrix.system.storage import BUILT_IN, PACKAGE, cache_folder, file_hash, write_whole
 
@@ -46,7 +46,7 @@ class OutcomeCache:
 
     def path_of(self, row: Row, arguments: Sequence[str]) -> Path:
         # A wheel is identified by its content, since a rebuilt one keeps its name.
-        wheels = _hashes(filter(None, map(wheel_path, row.packages)))
+        wheels = _hashes(filter(None, map(local_file, row.packages)))
         key = json.dumps([self._shared_key, asdict(row), wheels, arguments]).encode()
         return cache_folder("bisect") / f"{hashlib.sha256(key).hexdigest()[:16]}.json"
 

@@ -7,13 +7,14 @@ import difflib
 import re
 import sys
 from collections import Counter
+from dataclasses import replace
 from pathlib import Path
 
 from tfmatrix.cli.options import add_matrix_options, chosen_matrix, chosen_rows
 from tfmatrix.core.errors import UserError
 from tfmatrix.matrix.expectations import check_expectations
 from tfmatrix.matrix.github_view import github_jobs, job_matrix
-from tfmatrix.matrix.reading import Matrix
+from tfmatrix.matrix.reading import Matrix, load_matrix
 from tfmatrix.matrix.requirements import local_wheels
 from tfmatrix.matrix.tox_view import HEADER, TOXFILE, built_in_variables, tox_ini
 from tfmatrix.matrix.yaml_tree import read_source, with_unix_newlines
@@ -89,22 +90,39 @@ def _check(matrix: Matrix) -> int:
         print("The matrix and the expectations are valid.")
         return 0
     derived = tox_ini(matrix, target.parent)
-    # A vendor's file from an earlier tfmatrix still works, though it passes fewer variables on.
+    newer_rows = _newer_rows(matrix, found)
+    older = {name: row for name, row in matrix.rows.items() if name not in newer_rows}
+    # A vendor's file from an earlier tfmatrix still works, though it passes fewer variables on
+    # and has fewer of the built-in rows.
     passed_on = _PASS_ENV.search(found)
     newer = built_in_variables() - set(passed_on[0].split()) if passed_on else set()
-    expected = derived
+    expected = tox_ini(replace(matrix, rows=older), target.parent)
     for name in newer if matrix.vendor_file else ():
         expected = expected.replace(f"\n    {name}\n", "\n", 1)
     if _without_requires(found) == _without_requires(expected):
         if newer:
             names = ", ".join(sorted(newer))
             progress(f"warning: tox.ini does not pass on {names}. Run: tfmatrix matrix --write")
+        if newer_rows:
+            names = ", ".join(newer_rows)
+            progress(f"warning: tox.ini lacks the built-in {names}. Run: tfmatrix matrix --write")
         print("The matrix and the expectations are valid, and tox.ini is up to date.")
         return 0
     sides = found.splitlines(keepends=True), derived.splitlines(keepends=True)
     sys.stdout.writelines(difflib.unified_diff(*sides, "tox.ini", "generated from the matrix"))
     print(f"\n{target} is out of date. Run: tfmatrix matrix --write")
     return 1
+
+
+def _newer_rows(matrix: Matrix, found: str) -> list[str]:
+    """The built-in rows that a vendor's tox.ini lacks, and its matrix neither runs nor changes."""
+    built_in = load_matrix().rows if matrix.vendor_file else {}
+    return [
+        name
+        for name, row in built_in.items()
+        if matrix.rows[name] == row and name not in matrix.main_rows
+        if f"[testenv:{name}]" not in found
+    ]
 
 
 def _without_requires(text: str) -> str:

@@ -12,6 +12,8 @@ from tfmatrix.core.compat import TypedDict
 from tfmatrix.core.errors import UserError
 
 MACHINE_VARIABLE = "TFMATRIX_MACHINE"
+# `Result.machine` of a case that ran on the GPU of Backend.discover_software.
+SOFTWARE_RENDERER = "software renderer"
 MIB = 1 << 20
 VENDOR_IDS = {"nvidia": 0x10DE, "amd": 0x1002, "intel": 0x8086, "microsoft": 0x1414}
 

@@ -36,7 +36,7 @@ class Row:
     name: str
     backend: str
     python: str
-    # Requirements. A local wheel appears as "name @ file:///...".
+    # Requirements. A local wheel appears as "name @ file:///...". core/npm.py has npm's form.
     packages: list[str]
     hardware_packages: list[str] = field(default_factory=list)
     # `require: hardware`: there must be a real GPU, and what the real GPUs can decide, they must.
@@ -56,6 +56,8 @@ class Row:
     min_gpus: int = 0
     # Among how many jobs a workflow splits the row.
     shards: int = 1
+    # The prefixes of the user's suites that are meant for this row, and for no row that omits them.
+    suites: list[str] = field(default_factory=list)
 
 
 @dataclass

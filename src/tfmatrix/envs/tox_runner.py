@@ -32,9 +32,11 @@ from tox.util.path import ensure_empty_dir
 from tfmatrix.backends import Backend
 from tfmatrix.core.errors import UserError
 from tfmatrix.core.machine import MACHINE_VARIABLE
+from tfmatrix.core.npm import is_npm
 from tfmatrix.envs import locks
 from tfmatrix.envs.creation import TOX_RECORD, check_platform, env_folder_in, is_ready_made
 from tfmatrix.envs.early_records import record_install_failure, record_start
+from tfmatrix.envs.npm_install import npm_tarballs, unpack
 from tfmatrix.matrix.index import without_credentials
 from tfmatrix.matrix.reading import Matrix, load_matrix
 from tfmatrix.matrix.requirements import default_bounds, local_wheels, read_requirement
@@ -67,7 +69,7 @@ class Contents(TypedDict):
     python: list[str]
     requirements: list[str]
     hardware: list[str]
-    # The hash of each local wheel, by package.
+    # The hash of each local wheel or tarball, by package.
     wheels: dict[str, str]
     index: str | None
     # Today's date for an unpinned build, such as a nightly.
@@ -79,6 +81,7 @@ class MatrixRunner(UvVenvRunner):
     def __init__(self, create_args: ToxEnvCreateArgs) -> None:
         self._until_teardown = ExitStack()
         self._installer_variables: dict[str, str] = {}
+        self._tarballs: dict[str, Path] | None = None
         self._is_set_up = False
         self._is_ready_made = False
         super().__init__(create_args)
@@ -105,6 +108,7 @@ class MatrixRunner(UvVenvRunner):
         super().register_config()
         about = "added to deps on a computer that has the backend's real driver"
         self.conf.add_config("hardware_deps", list[str], [], about)
+        self.conf.add_config("npm_deps", list[str], [], "npm packages, or their tarballs")
 
     def mark_active(self) -> None:
         """tox calls this for every selected environment before it sets up the first."""
@@ -202,8 +206,9 @@ class MatrixRunner(UvVenvRunner):
         made_by_tox = (self.env_dir / TOX_RECORD).exists()
         if not made_by_tox and any(self.env_dir.glob("*")):
             raise UserError(f"{self.env_dir} is not an environment that tox made; move it away")
-        # A missing credential or Python is reported before a working environment is removed.
+        # A missing login, package or Python is reported before a working environment is removed.
         self._index_variables()
+        self._npm_tarballs()
         progress(f"installing {self.name} with {self._interpreter}")
         if made_by_tox:
             locks.wait_until_unused(self.env_dir)
@@ -215,8 +220,8 @@ class MatrixRunner(UvVenvRunner):
             if is_installed:
                 return
             # uv would otherwise reuse its cached copy of a rebuilt wheel with the same mtime.
-            refresh = [f"--refresh-package={name}" for name in wanted["wheels"]]
-            lines = [*wanted["requirements"], *wanted["hardware"]]
+            refresh = [f"--refresh-package={it}" for it in wanted["wheels"] if not is_npm(it)]
+            lines = [it for it in (*wanted["requirements"], *wanted["hardware"]) if not is_npm(it)]
             lines += default_bounds(lines, self._backend)
             arguments = PythonDeps("\n".join(lines), self.core["tox_root"]).as_root_args
             command = self.installer.build_install_cmd([*refresh, *arguments])
@@ -225,6 +230,14 @@ class MatrixRunner(UvVenvRunner):
                 self.execute(command, StdinSource.OFF, run_id="install_deps").assert_success()
             finally:
                 self._installer_variables = {}
+            for name, tarball in self._npm_tarballs().items():
+                unpack(name, tarball, self.env_site_package_dir())
+
+    def _npm_tarballs(self) -> dict[str, Path]:
+        if self._tarballs is None:
+            packages = filter(is_npm, self._wanted["requirements"])
+            self._tarballs = npm_tarballs(packages, self.core["tox_root"])
+        return self._tarballs
 
     @property
     def _matrix(self) -> Matrix:
@@ -250,7 +263,8 @@ class MatrixRunner(UvVenvRunner):
 
     @cached_property
     def _wanted(self) -> Contents:
-        requirements = self._requirements(self.conf["deps"].lines())
+        lines = [*self.conf["deps"].lines(), *self._backend.harness_packages]
+        requirements = self._requirements([*lines, *self.conf["npm_deps"]])
         hardware = self._requirements(self.conf["hardware_deps"])
         hardware = hardware if hardware and self._wants_hardware_packages() else []
         wheels = local_wheels(line for line in [*requirements, *hardware] if line[0] != "-")

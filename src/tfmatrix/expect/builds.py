@@ -6,7 +6,6 @@ from collections.abc import Iterator, Mapping
 from contextlib import suppress
 from dataclasses import dataclass
 
-from packaging.requirements import Requirement
 from packaging.specifiers import Specifier
 from packaging.utils import parse_wheel_filename
 from packaging.version import InvalidVersion, Version
@@ -14,12 +13,13 @@ from packaging.version import InvalidVersion, Version
 from tfmatrix.backends import Backend
 from tfmatrix.core.errors import UserError
 from tfmatrix.core.expectations import When, as_list
+from tfmatrix.core.npm import is_npm, parse_requirement
 from tfmatrix.core.ranges import parse_range
 from tfmatrix.core.record import HARDWARE, Evidence, Record
 from tfmatrix.core.text import suggestion
 from tfmatrix.matrix.expectations import fits_build, version_called
 from tfmatrix.matrix.reading import Matrix
-from tfmatrix.matrix.requirements import package_name, wheel_path
+from tfmatrix.matrix.requirements import local_file, package_name
 
 _USUAL_SYSTEM = "linux"
 # Stands for whatever is newest, where a row does not pin a package.
@@ -93,7 +93,7 @@ def builds_of_rows(matrix: Matrix, like: Build) -> Iterator[Build]:
         for text in row.packages:
             name = package_name(text)
             known = like.packages.get(name, "")
-            allowed = _is_version(known) and Requirement(text).specifier.contains(known, True)
+            allowed = _is_version(known) and parse_requirement(text).specifier.contains(known, True)
             packages[name] = pins[name] or (known if allowed else _UNPINNED)
         # A mere bound on a dependency, such as numpy<2, does not tell one build from another.
         backend = matrix.backends[row.backend]
@@ -175,10 +175,10 @@ def _without_version(when: When, build: Build, and_later: bool) -> Iterator[tupl
 
 
 def _pin(text: str) -> str:
-    wheel = wheel_path(text)
-    if wheel:
+    wheel = local_file(text)
+    if wheel and not is_npm(text):
         return str(parse_wheel_filename(wheel.name)[1])
-    exact = (it.version for it in Requirement(text).specifier if it.operator == "==")
+    exact = (it.version for it in parse_requirement(text).specifier if it.operator == "==")
     return next(filter(_is_version, exact), "")
 
 

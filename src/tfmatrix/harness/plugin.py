@@ -126,6 +126,9 @@ def _register_plugins(config: pytest.Config) -> None:
         controller = Controller(config)
         register(controller)
         context = controller.context
+    fixtures = context.load_backend().fixtures
+    if fixtures:
+        config.pluginmanager.import_plugin(fixtures)
     choose_paths(config, context.plan.suites)
     config.stash[OP_SELECTION] = context.ops
     register(Collector(context.plan.suites))

@@ -26,7 +26,7 @@ _NO_REASON = re.compile(r"(todo\b.*)?", re.IGNORECASE | re.DOTALL)
 
 def expectation_places(matrix: Matrix, backend: Backend) -> list[Path]:
     """The expectation files for a backend, existing or not, the most specific last."""
-    own = [SHARED_EXPECTATIONS, *backend.expectation_files()]
+    own = [*([] if backend.suite else [SHARED_EXPECTATIONS]), *backend.expectation_files()]
     about_ops = [path.with_name(OP_EXPECTATIONS) for path in own]
     paths = [*filter(Path.is_file, about_ops), *own, *matrix.expectation_files]
     return list(dict.fromkeys(path.resolve() for path in paths))

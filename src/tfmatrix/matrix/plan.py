@@ -38,8 +38,10 @@ def make_plan(matrix: Matrix, env: str | None, packages: Mapping[str, str]) -> P
     packages = json.loads(answers_for or "{}") or packages
     entries: dict[str, list[Entry]] = {section: [] for section in SECTIONS}
     lapsed: list[Entry] = []
+    elsewhere = matrix.topics_not_run(backend, row)
     for path in expectation_files(matrix, backend):
         for section, found in read_expectations(path, matrix).items():
+            found = [it for it in (_within(it, elsewhere) for it in found) if it["test"]]
             entries[section] += [
                 it
                 for it in found
@@ -54,12 +56,17 @@ def make_plan(matrix: Matrix, env: str | None, packages: Mapping[str, str]) -> P
         backend=backend.name,
         backend_folders=[str(folder) for folder in matrix.backend_folders],
         machines=matrix.machine_entries,
-        suites={prefix: str(folder) for prefix, folder in matrix.suites.items()},
+        suites={prefix: str(folder) for prefix, folder in matrix.suites_of(backend, row).items()},
         expectations=entries["expectations"],
         undecided=entries["undecided"],
         plugins=[it.declaration for it in backends.values() if it.declaration],
         lapsed=lapsed,
     )
+
+
+def _within(entry: Entry, elsewhere: set[str]) -> Entry:
+    """The entry without the tests of suites that the row does not run. They are not stale."""
+    return {**entry, "test": [it for it in entry["test"] if it.partition("/")[0] not in elsewhere]}
 
 
 def _on_this_runner(matrix: Matrix, row: Row) -> Row:

@@ -13,7 +13,7 @@ from tfmatrix.core.expectations import as_list
 from tfmatrix.core.plan import PluginEntry
 from tfmatrix.core.text import suggestion
 from tfmatrix.matrix.document import Document
-from tfmatrix.matrix.requirements import package_name, wheel_path
+from tfmatrix.matrix.requirements import local_file, package_name
 
 _KEYS = [key for key in PluginEntry.__annotations__ if key != "name"]
 _LISTS = ("features", "missing_features")
@@ -65,5 +65,5 @@ def plugin_of(
 def _likeliest_plugin(requirements: Sequence[str]) -> str:
     """The first local wheel, or else the first package, that is not TensorFlow or part of it."""
     others = {*tensorflow_distributions(), *_NO_PLUGINS}
-    wheels_first = sorted(requirements, key=lambda text: wheel_path(text) is None)
+    wheels_first = sorted(requirements, key=lambda text: local_file(text) is None)
     return next((name for name in map(package_name, wheels_first) if name not in others), "")

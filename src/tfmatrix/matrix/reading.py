@@ -46,10 +46,28 @@ class Matrix:
     def machines(self) -> dict[str, Machine]:
         return {name: Machine.from_matrix(name, it) for name, it in self.machine_entries.items()}
 
+    def suites_of(self, backend: Backend, row: Row | None) -> dict[str, Path]:
+        """The suites that are meant for a row. One that no row names goes with suites/."""
+        named = {prefix for each in self.rows.values() for prefix in each.suites}
+        usual = set() if backend.suite else set(self.suites) - named
+        meant = {*usual, *(row.suites if row else ())}
+        users = {prefix: folder for prefix, folder in self.suites.items() if prefix in meant - {""}}
+        return {"": backend.suite or self.suites[""], **users}
+
+    def topics_not_run(self, backend: Backend, row: Row | None) -> set[str]:
+        """The first parts of the test ids that only other rows have."""
+        own = self.suites_of(backend, row)
+        built_in = [self.suites[""], *(it.suite for it in self.backends.values() if it.suite)]
+        return _topics(self.suites, built_in) - _topics(own, [own[""]])
+
     def row(self, name: str) -> Row:
         if name.lower() not in self.rows:
             raise UserError(f"there is no environment {name!r}{suggestion(name, self.rows)}")
         return self.rows[name.lower()]
+
+
+def _topics(prefixes: Iterable[str], built_in: Iterable[Path]) -> set[str]:
+    return {*prefixes, *(path.name for folder in built_in for path in folder.iterdir())}
 
 
 def load_matrix(vendor_file: Path | None = None, more_paths: Sequence[str] = ()) -> Matrix:
@@ -119,7 +137,7 @@ class _Layer:
         for key, value in entry.items():
             if key in ("packages", "hardware_packages"):
                 fields[key] = self._requirements((*where, key), value)
-            elif key in ("platforms", "runners", "pass_env"):
+            elif key in ("platforms", "runners", "pass_env", "suites"):
                 fields[key] = as_list(value)
             elif key in ("backend", "python", "scheduled", "floating", "shards"):
                 fields[key] = value
@@ -132,6 +150,8 @@ class _Layer:
         self._check_known((*where, "backend"), row.backend, self.matrix.backends)
         for runner in as_list(entry.get("runners", [])):
             self._check_known((*where, "runners"), runner, self.matrix.runners)
+        for prefix in row.suites:
+            self._check_known((*where, "suites"), prefix, self.matrix.suites.keys() - {""})
         if "index" in entry:
             try:
                 self.matrix.indexes[name] = Index.parse(entry["index"], self.folder)

@@ -5,6 +5,7 @@ from __future__ import annotations
 import zipfile
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import replace
+from itertools import filterfalse
 from pathlib import Path
 from urllib.parse import urlsplit
 from urllib.request import url2pathname
@@ -14,11 +15,20 @@ from packaging.utils import InvalidWheelFilename, canonicalize_name, parse_wheel
 
 from tfmatrix.backends import Backend
 from tfmatrix.core.errors import UserError
+from tfmatrix.core.npm import is_npm, parse_requirement
 from tfmatrix.core.plan import Row
+from tfmatrix.matrix.npm_requirements import (
+    is_npm_text,
+    read_manifest,
+    read_npm_requirement,
+    with_npm_candidates,
+)
 
 
 def read_requirement(text: str, folder: Path) -> str:
     """Turns a requirement, or a wheel's path from `folder`, into pip's form. Raises ValueError."""
+    if is_npm_text(text):
+        return read_npm_requirement(text, folder)
     if text.lower().endswith(".whl") and "://" not in text:
         wheel = (folder / Path(text.replace("\\", "/")).expanduser()).resolve()
         try:
@@ -39,27 +49,39 @@ def read_requirement(text: str, folder: Path) -> str:
 
 
 def package_name(requirement: str) -> str:
-    return canonicalize_name(Requirement(requirement).name)
+    return canonicalize_name(parse_requirement(requirement).name)
 
 
-def wheel_path(requirement: str) -> Path | None:
-    url = urlsplit(Requirement(requirement).url or "")
-    is_local = url.scheme == "file" and url.path.endswith(".whl")
+def local_file(requirement: str) -> Path | None:
+    """The path of a local wheel, or of an npm package's tarball."""
+    url = urlsplit(parse_requirement(requirement).url or "")
+    is_local = url.scheme == "file" and (is_npm(requirement) or url.path.endswith(".whl"))
     return Path(url2pathname(url.path)) if is_local else None
 
 
 def local_wheels(requirements: Iterable[str]) -> dict[str, Path]:
-    """The local wheels among the requirements, by package. Raises UserError if one is missing."""
+    """The local wheels and tarballs, by package. Raises UserError if one is missing."""
     wheels = {}
     for text in requirements:
-        wheel = wheel_path(text)
+        wheel = local_file(text)
         if wheel:
             wheels[package_name(text)] = wheel
-            if not wheel.is_file():
+            if is_npm(text):
+                _check_tarball(wheel, parse_requirement(text).name)
+            elif not wheel.is_file():
                 raise UserError(f"the wheel {wheel} does not exist")
-            if not zipfile.is_zipfile(wheel):
+            elif not zipfile.is_zipfile(wheel):
                 raise UserError(f"{wheel} is not a valid zip file; build or copy it again")
     return wheels
+
+
+def _check_tarball(tarball: Path, name: str) -> None:
+    try:
+        found = read_manifest(tarball)[0]
+    except ValueError as error:
+        raise UserError(str(error)) from None
+    if found != name:
+        raise UserError(f"{tarball} holds {found}, not {name}")
 
 
 def default_bounds(lines: Iterable[str], backend: Backend) -> list[str]:
@@ -78,7 +100,8 @@ def with_candidates(row: Row, candidates: Sequence[str], backends: Mapping[str, 
     family = set(backends[row.backend].distributions)
     pinned = {package_name(text) for text in row.packages}
     replaced: set[str] = set()
-    for candidate in candidates:
+    row = replace(row, packages=with_npm_candidates(row, list(filter(is_npm, candidates))))
+    for candidate in filterfalse(is_npm, candidates):
         name = package_name(candidate)
         # tf-nightly takes the place of tensorflow, since both unpack into one folder.
         targets = {name} if name in pinned or name not in family else (family & pinned) or {name}

@@ -8,9 +8,10 @@ from collections.abc import Iterable, Sequence
 from pathlib import Path
 
 from tfmatrix.backends import Backend, load_backends
+from tfmatrix.core.npm import NpmPackage, is_npm
 from tfmatrix.core.plan import Row
 from tfmatrix.matrix.reading import BUILT_IN_MATRIX, Matrix
-from tfmatrix.matrix.requirements import wheel_path
+from tfmatrix.matrix.requirements import local_file
 from tfmatrix.system.storage import BUILT_IN
 
 HEADER = "# Derived by `tfmatrix matrix --write`."
@@ -108,13 +109,16 @@ def _variables_of(backends: Iterable[Backend]) -> set[str]:
 
 
 def _section(row: Row, root: Path, is_candidate: bool) -> str:
-    packages = [_requirement(text, root) for text in row.packages]
+    packages = [_requirement(text, root) for text in row.packages if not is_npm(text)]
+    of_npm = [_requirement(text, root) for text in row.packages if is_npm(text)]
     lines = [
         f"[testenv:{row.name}]",
         f"description = the suite on the {row.backend} backend, with Python {row.python}",
         f"base_python = {row.python}",
         f"deps ={_lines(['{[testenv]deps}', *packages])}",
     ]
+    if of_npm:
+        lines.append(f"npm_deps ={_lines(of_npm)}")
     if row.hardware_packages:
         extras = [_requirement(text, root) for text in row.hardware_packages]
         lines.append(f"hardware_deps ={_lines(extras)}")
@@ -127,9 +131,10 @@ def _section(row: Row, root: Path, is_candidate: bool) -> str:
 
 def _requirement(text: str, root: Path) -> str:
     # A relative path keeps a committed tox.ini the same on every computer.
-    wheel = wheel_path(text)
+    wheel = local_file(text)
     if wheel and "[" not in text and re.fullmatch(r"[\w./+-]+", _relative(wheel, root)):
-        return f"./{_relative(wheel, root)}"
+        name = f"{NpmPackage.parse(text).name}@" if is_npm(text) else ""
+        return f"{name}./{_relative(wheel, root)}"
     return _escaped(text)
 
 

@@ -14,6 +14,7 @@ from pathlib import Path
 from typing import Callable, Iterable, Sequence
 
 from tfmatrix.core.errors import UserError
+from tfmatrix.core.npm import NPM_FOLDER
 from tfmatrix.system.storage import cache_folder, file_hash, write_whole
 
 _LARGE_FILE_BYTES = 1 << 20
@@ -56,11 +57,17 @@ def _distributions(folders: Sequence[Path]) -> dict[str, tuple[str, Path]]:
         for info in sorted(folder.glob("*.dist-info")):
             name, _, version = info.stem.partition("-")
             found.setdefault(re.sub(r"[-_.]+", "-", name).lower(), (version, info))
+        for manifest in sorted(folder.glob(f"{NPM_FOLDER}/@*/*/package.json")):
+            name, version = (
+                "/".join(manifest.parts[-3:-1]),
+                json.loads(manifest.read_bytes())["version"],
+            )
+            found.setdefault(re.sub(r"[-_.]+", "-", name).lower(), (version, manifest))
     return found
 
 
 def _hash(info: Path) -> str:
-    files = _files(info)
+    files = _npm_files(info.parent) if info.name == "package.json" else _files(info)
     # Reading a gigabyte takes seconds, so the hash is cached by the files' sizes and times.
     return _memoised([(name, _state(path)) for name, path in files], lambda: _hash_files(files))
 
@@ -95,6 +102,11 @@ def _files(info: Path) -> list[tuple[str, str]]:
     left_out = re.compile(r"^\.\./|\.dist-info/|\.pyc$|^[^/]+/include/")
     names = sorted(row[0] for row in rows if row and not left_out.search(row[0]))
     return [(name, os.path.join(info.parent, name)) for name in names]
+
+
+def _npm_files(folder: Path) -> list[tuple[str, str]]:
+    files = filter(Path.is_file, folder.rglob("*"))
+    return sorted((path.relative_to(folder).as_posix(), str(path)) for path in files)
 
 
 def _state(path: str) -> tuple[int, ...]:

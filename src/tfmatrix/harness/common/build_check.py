@@ -5,11 +5,11 @@ from __future__ import annotations
 import re
 from typing import Any, Collection, Mapping
 
-from packaging.requirements import Requirement
 from packaging.utils import canonicalize_name
 
 from tfmatrix.backends import Backend
 from tfmatrix.backends.loading import tensorflow_distributions
+from tfmatrix.core.npm import parse_requirement
 from tfmatrix.core.plan import Row
 
 
@@ -19,7 +19,7 @@ def wrong_packages(
     """How the installed packages differ from the row's. `candidates` may differ on purpose."""
     exempt = {canonicalize_name(name) for name in candidates}
     problems = []
-    for wanted in map(Requirement, row.packages if row else ()):
+    for wanted in map(parse_requirement, row.packages if row else ()):
         name = canonicalize_name(wanted.name)
         if name in exempt or (wanted.marker and not wanted.marker.evaluate()):
             continue

@@ -11,7 +11,7 @@ from pathlib import Path
 from tfmatrix.backends import Backend, load_backends
 from tfmatrix.backends.discovery import RealGpus
 from tfmatrix.core.compat import Literal
-from tfmatrix.core.machine import Machine
+from tfmatrix.core.machine import Discovery, Machine
 from tfmatrix.core.plan import Plan
 from tfmatrix.core.secrets import Secrets
 from tfmatrix.harness.common.op_selection import OpSelection
@@ -39,6 +39,8 @@ class RunContext:
     # How many real GPUs the computer must have. 0 if nobody said.
     min_gpus: int = 0
     real: RealGpus = field(default_factory=RealGpus)
+    # The backend's GPU in software, which then is the driver EMULATOR.
+    software: Discovery = field(default_factory=lambda: Discovery(driver_present=False))
     # For each driver that this run may use, the environment variables that a process starts with.
     environs: dict[Driver, dict[str, str]] = field(default_factory=dict)
     ops: OpSelection = field(default_factory=OpSelection)

@@ -7,6 +7,7 @@ from dataclasses import replace
 
 from tfmatrix.backends import Backend
 from tfmatrix.backends.discovery import find_real_gpus
+from tfmatrix.core.errors import UserError
 from tfmatrix.core.text import plural
 from tfmatrix.emulation.build import build_emulator
 from tfmatrix.emulation.recipe import can_emulate
@@ -34,10 +35,22 @@ def find_drivers(context: RunContext, backend: Backend) -> list[str]:
     if backend.emulator and can_emulate(backend.emulator) and context.devices != "hardware":
         emulator, machine = build_emulator(backend.emulator), context.machine(backend.machine)
         context.environs[EMULATOR] = environ.on_emulator(real, backend, emulator, machine)
+    if type(backend).discover_software is not Backend.discover_software:
+        _find_software_gpu(context, backend, real)
     return [
         f"{listed.cards[at]} is left out, as TensorFlow ignores it by design: {why}"
         for at, why in sorted(listed.ignored.items())
     ]
+
+
+def _find_software_gpu(context: RunContext, backend: Backend, variables: dict[str, str]) -> None:
+    if context.devices == "hardware":
+        return
+    context.software = find_real_gpus(backend, variables, hook="discover_software").found
+    if context.software.cards:
+        context.environs[EMULATOR] = variables
+    elif REAL_DRIVER not in context.environs:
+        raise UserError(f"there is no GPU, not even in software: {context.software.problem}")
 
 
 def driver_problem(context: RunContext, backend: Backend) -> str:
@@ -71,7 +84,7 @@ def missing_hardware(context: RunContext, backend: Backend) -> str:
         )
     if context.devices == "emulated":
         cause = "--devices emulated was given"
-    elif not context.real.found.driver_present:
+    elif not context.real.found.driver_present and backend.imports_tensorflow:
         cause = f"this computer has no {backend.name} driver"
     elif variable in os.environ:
         cause = f"{variable}={os.environ[variable]!r} leaves none"

@@ -71,6 +71,9 @@ def describe_devices(record: Record, context: RunContext, backend: Backend) -> N
         names = for_real_gpus_only(backend, context.environs[REAL_DRIVER])
         if names:
             record.driver["variables"] = ", ".join(sorted(names))
+    elif context.software.cards:
+        record.driver = {"evidence": EMULATED, "version": context.software.driver_version}
+        cards = context.software.cards
     elif EMULATOR in context.environs:
         machine = context.machine(backend.machine)
         record.driver = {"evidence": EMULATED, "version": str(machine.driver.get("version", ""))}

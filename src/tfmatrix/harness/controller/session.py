@@ -128,6 +128,7 @@ class Controller:
         if wrong:
             return wrong
         describe_build(self._record, backend)
+        backend.outside_programs()
         self._record.suite = suite_hash(context.plan.suites)
         self._record.warnings += vague_entries(context.plan.expectations)
         self._record.warnings += find_drivers(context, backend)
@@ -137,7 +138,8 @@ class Controller:
             return [missing]
         self._select_ops()
         context.save()
-        if not self._inventory and not self._record.selection["filtered"]:
+        is_whole = not self._record.selection["filtered"]
+        if not self._inventory and is_whole and backend.imports_tensorflow:
             self._inventory = InventoryTask(self._record.env, context, backend)
         return []
 
@@ -295,7 +297,7 @@ class Controller:
         record = self._record
         assert self._writer
         self.context.cancel()
-        if self._broken_install:
+        if self._broken_install and self._backend.imports_tensorflow:
             record.problems.append(diagnosis(self._config.option.matrix))
         redact = self.context.secrets().redact
         for messages in (record.problems, record.warnings):

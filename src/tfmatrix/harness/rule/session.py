@@ -107,10 +107,13 @@ class RuleSession:
 
     @pytest.hookimpl(trylast=True)
     def pytest_runtest_call(self) -> None:
-        self._fixture.confirm_gpus_were_seen()
-        self._fixture.require_kernels()
+        if self._backend.imports_tensorflow:
+            self._fixture.confirm_gpus_were_seen()
+            self._fixture.require_kernels()
 
     def _import_before_fork(self) -> None:
+        if not self._backend.imports_tensorflow:
+            return
         # Nearly all that the import makes lives on, so looking for garbage only costs time.
         gc.disable()
         self._finish_import = self._checked(self._backend.import_before_fork)
@@ -182,6 +185,7 @@ class RuleSession:
         if self._job.route.driver != NO_DRIVER:
             evidence = self._backend.evidence(evidence)
         used = self._has_imported or (bool(self._only_job) and "tensorflow" in sys.modules)
+        used = used or not self._backend.imports_tensorflow
         return replace(outcome, evidence=evidence, used_tensorflow=used)
 
     def _explain(self, failure: CaseOutcome) -> CaseOutcome:
@@ -209,6 +213,10 @@ class RuleSession:
         return failure
 
     def _import(self) -> Any:
+        if not self._backend.imports_tensorflow:
+            raise HookError(
+                f"the rule uses TensorFlow's Python API, which {self._backend.name} does not have"
+            )
         if not self._has_imported:
             if self._early_variables:
                 self._early_variables.respawn_if_changed()

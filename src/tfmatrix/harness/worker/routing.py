@@ -5,7 +5,7 @@ from __future__ import annotations
 from tfmatrix.backends import Backend
 from tfmatrix.core.conditions import conditions_of
 from tfmatrix.core.errors import UserError
-from tfmatrix.core.machine import CPU_CARD, MACHINE_VARIABLE
+from tfmatrix.core.machine import CPU_CARD, MACHINE_VARIABLE, SOFTWARE_RENDERER
 from tfmatrix.core.real_gpus import AN_EMULATED_DRIVER, is_owed_by_real_gpus
 from tfmatrix.core.record import EMULATED, HOST, NOT_RUN, Result
 from tfmatrix.core.text import plural
@@ -76,6 +76,10 @@ def _real(markers: Markers, backend: Backend, context: RunContext) -> Route:
 def _emulated(markers: Markers, backend: Backend, context: RunContext) -> list[Route]:
     if EMULATOR not in context.environs:
         return []
+    cards, version = context.software.cards, context.software.driver_version
+    if cards:
+        fits = not markers.machine and markers.cards <= len(cards)
+        return [Route(EMULATOR, EMULATED, cards, SOFTWARE_RENDERER, version)] if fits else []
     for name in (
         [markers.machine] if markers.machine else [backend.machine, *backend.larger_machines]
     ):
