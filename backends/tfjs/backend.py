@@ -38,7 +38,8 @@ class TensorFlowJs(Backend):
     def discover(self) -> Discovery:
         renderer = _renderer(REAL_DRIVER)
         if not renderer or is_software(renderer):
-            problem = f"Chromium renders with {renderer}" if renderer else "Chromium has no WebGL"
+            problem = "Chromium finds no GPU with a Vulkan driver"
+            problem += f", and renders with {renderer}" if renderer else ""
             return Discovery(self.driver_present(), problem=problem)
         return Discovery(True, (Card(renderer),), driver_version=chromium_version())
 

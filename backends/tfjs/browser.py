@@ -25,7 +25,7 @@ SCRIPTS = {
     "@tensorflow/tfjs-backend-webgpu": "dist/tf-backend-webgpu.min.js",
 }
 _PACKAGE_OF = {name.rpartition("-")[2]: name for name in list(SCRIPTS)[1:]}
-_WITHOUT = ("webgl", "webgl2", "webgpu", "wasm")
+_WITHOUT = ("webgl", "webgl2", "fast-webgl", "webgpu", "wasm")
 _PACKAGES = Path(sysconfig.get_paths()["purelib"], NPM_FOLDER)
 _HERE = Path(__file__).parent
 
@@ -75,6 +75,10 @@ class Browser:
         """Whether the row installs the package of one of TensorFlow.js's backends."""
         return (_PACKAGES / _PACKAGE_OF.get(backend, "")).is_dir()
 
+    def require_installed(self, backend: str) -> None:
+        if not self.has(backend):
+            raise NotApplicable(f"the row does not install {_PACKAGE_OF[backend]}")
+
     def open(
         self,
         backend: str | None = None,
@@ -83,17 +87,18 @@ class Browser:
         texture_limit: int = 0,
         needs: Iterable[str] = (),
         keep: bool = False,
+        url_flags: Mapping[str, Any] | None = None,
     ) -> Page:
         """A fresh page on that backend. With None, TensorFlow.js has yet to choose one.
 
         `flags` are for tf.env(). `without` and `texture_limit` make the browser look like a lesser
         one. `needs` names further backends that must be able to start. With `keep`, the page
-        outlasts `close_pages`.
+        outlasts `close_pages`. `url_flags` are in the page's address, as ?tfjsflags=NAME:VALUE.
         """
         lacking = list(without)
         if set(lacking) - set(_WITHOUT):
             raise ValueError(f"`without` takes a list of {', '.join(_WITHOUT)}, not {without!r}")
-        page = self._empty_page({"without": lacking, "textureLimit": texture_limit})
+        page = self._empty_page({"without": lacking, "textureLimit": texture_limit}, url_flags)
         self._pages += [] if keep else [page]
         for name in filter(None, (backend, *needs)):
             self._require(page, name)
@@ -115,19 +120,21 @@ class Browser:
         while self._pages:
             self._pages.pop().close()
 
-    def _empty_page(self, limits: Mapping[str, Any] | None = None) -> Page:
+    def _empty_page(
+        self, limits: Mapping[str, Any] | None = None, flags: Mapping[str, Any] | None = None
+    ) -> Page:
         raw = self._chromium.new_context().new_page()
         # The harness limits the time of a whole case.
         raw.set_default_timeout(0)
         scripts = [(_HERE / name).read_text("utf-8") for name in ("limits.js", "watch.js")]
         raw.add_init_script("\n".join([f"const limits = {json.dumps(limits or {})};", *scripts]))
-        raw.goto(self._url)
+        query = ",".join(f"{name}:{json.dumps(value)}" for name, value in (flags or {}).items())
+        raw.goto(f"{self._url}?tfjsflags={query}" if query else self._url)
         return Page(raw)
 
     def _require(self, page: Page, backend: str) -> None:
         """What the browser cannot run is no fault of TensorFlow.js."""
-        if not self.has(backend):
-            raise NotApplicable(f"the row does not install {_PACKAGE_OF[backend]}")
+        self.require_installed(backend)
         if backend in ("webgl", "webgpu"):
             renderer = page.evaluate(f"tfmatrix.{backend}Renderer()")
             if not renderer or (self._driver == REAL_DRIVER and is_software(renderer)):

@@ -33,6 +33,21 @@ _OFFLINE = (
     "--disable-component-update",
     "--disable-sync",
 )
+# Pages of Chromium's own interface, which take a third of a case's time, and services that
+# playwright turns off with the same flag. Only the last such flag counts.
+_UNUSED_FEATURES = (
+    "InitialWebUI",
+    "PreloadTopChromeWebUI",
+    "SpareRendererForSitePerProcess",
+    "WebUIOmniboxAimPopup",
+    "WebUIOmniboxPopup",
+    "WebUIReloadButton",
+    "DialMediaRouteProvider",
+    "HttpsUpgrades",
+    "MediaRouter",
+    "OptimizationHints",
+    "Translate",
+)
 _RENDERING = {
     # Headless Chromium uses a GPU only if it is told to. Vulkan needs no display.
     REAL_DRIVER: (
@@ -48,6 +63,10 @@ _RENDERING = {
         "--enable-unsafe-swiftshader",
         "--enable-unsafe-webgpu",
         "--use-webgpu-adapter=swiftshader",
+        # Without these a canvas cannot show WebGPU's work, and dataSync(), which reads through
+        # one, gives zeros.
+        "--enable-features=Vulkan",
+        "--use-vulkan=swiftshader",
     ),
     # With --disable-3d-apis an OffscreenCanvas would still have WebGL.
     NO_DRIVER: ("--disable-gpu", "--disable-software-rasterizer"),
@@ -75,7 +94,7 @@ def chromium_version() -> str:
 
 
 def chromium_flags(driver: Driver) -> list[str]:
-    return [*_OFFLINE, *_RENDERING[driver]]
+    return [*_OFFLINE, f"--disable-features={','.join(_UNUSED_FEATURES)}", *_RENDERING[driver]]
 
 
 def is_software(renderer: str) -> bool:

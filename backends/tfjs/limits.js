@@ -7,6 +7,7 @@
   for (const { prototype } of [HTMLCanvasElement, OffscreenCanvas]) {
     const getContext = prototype.getContext;
     prototype.getContext = function (kind, ...options) {
+      if (without.includes("fast-webgl") && options[0]?.failIfMajorPerformanceCaveat) return null;
       return refused.includes(kind) ? null : getContext.call(this, kind, ...options);
     };
   }

@@ -30,6 +30,9 @@ class Ran:
 
 
 class Page:
+    # So that a rule need not import it.
+    Error = PageError
+
     def __init__(self, raw: Any) -> None:
         """`raw` is playwright's page."""
         self._raw = raw

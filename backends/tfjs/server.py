@@ -16,7 +16,7 @@ _EMPTY_PAGE = b'<!doctype html><meta charset="utf-8"><link rel="icon" href="data
 
 class _Handler(SimpleHTTPRequestHandler):
     def do_GET(self) -> None:
-        if self.path != "/":
+        if self.path.partition("?")[0] != "/":
             super().do_GET()
             return
         self.send_response(HTTPStatus.OK)

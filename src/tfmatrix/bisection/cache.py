@@ -15,15 +15,17 @@ from pathlib import Path
 from tfmatrix import __version__
 from tfmatrix.backends.loading import device_variables
 from tfmatrix.core.errors import UserError
+from tfmatrix.core.npm import is_npm
 from tfmatrix.core.plan import Row
 from tfmatrix.core.record import BROKEN, HARDWARE, NOT_APPLICABLE, PASSED, Record
+from tfmatrix.envs.npm_registry import NpmRegistry
 from tfmatrix.matrix.reading import Matrix
 from tfmatrix.matrix.requirements import local_file
 from tfmatrix.results.decode import read_record
 from tfmatrix.system.storage import BUILT_IN, PACKAGE, cache_folder, file_hash, write_whole
 
 _RUN_BESIDE_TENSORFLOW = ("harness", "ops", "probes", "emulation", "backends", "core")
-_SOURCES = (".py", ".yaml", ".cc", ".c", ".h")
+_SOURCES = (".py", ".yaml", ".cc", ".c", ".h", ".js")
 
 
 class OutcomeCache:
@@ -41,6 +43,8 @@ class OutcomeCache:
             matrix.machine_entries,
             index and index.url,
             backend.driver_present(),
+            backend.outside_programs(),
+            [NpmRegistry(Path.cwd()).address(it) for it in filter(is_npm, row.packages)],
             sorted(it for it in os.environ.items() if any(fnmatch(it[0], n) for n in passed_on)),
         ]
 

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import argparse
+import re
 from pathlib import Path
 
 from packaging.utils import canonicalize_name
@@ -10,12 +11,13 @@ from packaging.version import InvalidVersion, Version
 
 from tfmatrix.bisection.cache import OutcomeCache
 from tfmatrix.bisection.package_index import files_in_folder, files_in_indexes
-from tfmatrix.bisection.releases import releases_between
+from tfmatrix.bisection.releases import npm_releases_between, releases_between
 from tfmatrix.bisection.runner import Bisection
 from tfmatrix.bisection.trials import Trials
 from tfmatrix.cli.options import add_matrix_file_option, chosen_matrix, requirements_of_with
 from tfmatrix.core.errors import UserError
-from tfmatrix.core.plan import ISOLATIONS
+from tfmatrix.core.npm import NPM_NAME, is_npm
+from tfmatrix.core.plan import ISOLATIONS, Row
 from tfmatrix.envs.creation import check_platform
 from tfmatrix.matrix.expectations import check_expectations
 from tfmatrix.matrix.reading import Matrix
@@ -59,19 +61,22 @@ def run(arguments: argparse.Namespace) -> int:
     # Report mistakes that would fail every release before installing the first.
     check_platform(row)
     local_wheels(with_candidates(row, [package, *extras], matrix.backends).packages)
-    _check_test(matrix, arguments.test)
+    _check_test(matrix, row, arguments.test)
     check_expectations(matrix, [row.backend])
 
     variables = {}
-    if arguments.wheels:
-        files = files_in_folder(arguments.wheels)
+    wanted = package, arguments.good, arguments.bad, row.python, arguments.pre
+    if is_npm(package):
+        releases = npm_releases_between(arguments.wheels, *wanted)
+    elif arguments.wheels:
+        releases = releases_between(files_in_folder(arguments.wheels), *wanted)
         # A release may need others of the folder's wheels.
         places = [arguments.wheels.resolve().as_uri(), index_environ().get("UV_FIND_LINKS", "")]
         variables["UV_FIND_LINKS"] = ",".join(filter(None, places))
     else:
-        files = files_in_indexes(package, matrix.indexes.get(row.name))
-    ends = arguments.good, arguments.bad
-    releases = releases_between(files, package, *ends, row.python, arguments.pre)
+        releases = releases_between(
+            files_in_indexes(package, matrix.indexes.get(row.name)), *wanted
+        )
     chosen = {name: getattr(arguments, name) for name in ("devices", "isolation")}
     for_pytest = [*(f"--{name}={it}" for name, it in chosen.items() if it), arguments.test]
     cache = OutcomeCache(matrix, row, arguments.fresh)
@@ -81,18 +86,22 @@ def run(arguments: argparse.Namespace) -> int:
     return int(not is_single)
 
 
-def _check_test(matrix: Matrix, test: str) -> None:
+def _check_test(matrix: Matrix, row: Row, test: str) -> None:
     file = test.partition("::")[0]
     within = [
         folder / file[len(prefix) :].lstrip("/")
-        for prefix, folder in matrix.suites.items()
+        for prefix, folder in matrix.suites_of(matrix.backends[row.backend], row).items()
         if file.startswith(prefix)
     ]
     if not file or not any(path.exists() for path in (Path(file), *within)):
-        raise UserError(f"no suite has {file!r}; give an id like topic/test_file.py::test_name")
+        raise UserError(
+            f"no suite has {file!r} for {row.name}; give an id like topic/test_file.py::test_name"
+        )
 
 
 def _package(text: str) -> str:
+    if re.fullmatch(NPM_NAME, text):
+        return text
     try:
         return canonicalize_name(text, validate=True)
     except ValueError:

@@ -43,6 +43,11 @@ def run(arguments: argparse.Namespace) -> int:
     backends = list(chosen_matrix(arguments).backends.values())
     progress(f"examining {python}")
     seen = examine(python, os.environ, arguments.timeout, backends)
+    if seen.backend and not seen.backend.imports_tensorflow:
+        raise UserError(
+            f"doctor examines TensorFlow's Python package, and {python} is an environment of "
+            f"{seen.backend.vendor}. `tfmatrix run -e {seen.backend.name}` says what that lacks"
+        )
     findings = diagnose(seen)
     print(diagnosis_text(seen, findings))
     return int(any(finding.is_problem for finding in findings))

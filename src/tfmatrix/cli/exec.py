@@ -73,6 +73,11 @@ def run(arguments: argparse.Namespace) -> int:
     if not arguments.env and len(matrix.main_rows) != 1:
         raise UserError(f"name an environment with -e: {', '.join(matrix.rows)}")
     name = arguments.env or matrix.main_rows[0]
+    if not matrix.backends[matrix.row(name).backend].imports_tensorflow:
+        raise UserError(
+            f"exec runs a command beside TensorFlow's Python package, which {name} does not have. "
+            f"To run code there, write it as a rule, and use `tfmatrix run -e {name}`"
+        )
     if not arguments.rest:
         raise UserError(f"give a command, as in: tfmatrix exec -e {name} -- python train.py")
     row = with_chosen_candidates(arguments, matrix, matrix.row(name))

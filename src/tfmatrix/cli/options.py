@@ -10,6 +10,7 @@ from tfmatrix.backends.environment import Environment
 from tfmatrix.core.errors import UserError
 from tfmatrix.core.plan import Row
 from tfmatrix.envs.creation import make_environments
+from tfmatrix.matrix.npm_requirements import with_package_name
 from tfmatrix.matrix.reading import Matrix, load_matrix
 from tfmatrix.matrix.requirements import local_wheels, read_requirement, with_candidates
 
@@ -44,7 +45,8 @@ def add_candidates_option(parser: argparse.ArgumentParser) -> None:
         action="append",
         default=[],
         metavar="WHEEL",
-        help="a wheel or a requirement to install in place of the row's package; may be repeated",
+        help="a wheel, a requirement, or an npm package's version or tarball, to install in place "
+        "of the row's package; may be repeated",
     )
 
 
@@ -77,7 +79,7 @@ def rows_with_candidates(arguments: argparse.Namespace, matrix: Matrix) -> list[
 
 
 def with_chosen_candidates(arguments: argparse.Namespace, matrix: Matrix, row: Row) -> Row:
-    candidates = requirements_of_with(arguments.candidates)
+    candidates = requirements_of_with([with_package_name(it, row) for it in arguments.candidates])
     local_wheels(candidates)
     return with_candidates(row, candidates, matrix.backends)
 

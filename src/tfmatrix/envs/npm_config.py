@@ -73,7 +73,9 @@ class NpmConfig:
         return user and _basic(user, base64.b64decode(self.get(f"{place}:_password")))
 
     def _add(self, file: Path) -> None:
-        for line in read_source(file)[0].splitlines() if file.is_file() else ():
+        lines = read_source(file)[0].splitlines() if file.is_file() else []
+        # Within a file the last line counts.
+        for line in reversed(lines):
             if setting := _SETTING.fullmatch(line):
                 self._settings.setdefault(setting[1], setting[2] or setting[3] or setting[4] or "")
 

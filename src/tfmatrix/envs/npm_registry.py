@@ -5,6 +5,7 @@ from __future__ import annotations
 import base64
 import hashlib
 import json
+import os
 import re
 import ssl
 from http.client import HTTPException, InvalidURL
@@ -38,6 +39,10 @@ class _Dist(TypedDict, total=False):
 class NpmRegistry:
     def __init__(self, project: Path) -> None:
         self._config = NpmConfig(project)
+
+    def address(self, name: str) -> str:
+        """The registry that has the package, without any login."""
+        return redact_machine(self._config.registry(name))
 
     def versions(self, name: str) -> list[str]:
         return list(self._releases(name)[0])
@@ -74,8 +79,9 @@ class NpmRegistry:
             releases = {version: it["dist"] for version, it in document["versions"].items()}
             return releases, dict(document.get("dist-tags", {}))
         except (ValueError, LookupError, TypeError, AttributeError):
-            shown = redact_machine(self._config.registry(name))
-            raise UserError(f"{shown} gave no list of versions of {name}; is it npm's?") from None
+            raise UserError(
+                f"{self.address(name)} gave no list of {name}'s versions. Is it an npm registry?"
+            ) from None
 
     def _get(self, name: str, address: str, what: str) -> bytes:
         registry = self._config.registry(name)
@@ -93,7 +99,7 @@ class NpmRegistry:
             cause = "the address is no http or https URL, or the login is malformed"
         except (OSError, HTTPException) as error:
             cause = str(getattr(error, "reason", error))
-        shown = redact_machine(registry)
+        shown = self.address(name)
         raise UserError(f"cannot get {what} from the npm registry {shown}: {cause}. {advice}")
 
     def _download(self, url: str, registry: str) -> bytes:
@@ -104,17 +110,27 @@ class NpmRegistry:
         request = Request(without_login, headers={"Accept": _ACCEPT})
         if login := self._config.authorization(url, registry):
             request.add_unredirected_header("Authorization", login)
-        tls = ssl.create_default_context(cafile=setting("cafile") or None)
-        if setting("strict-ssl") == "false":
-            tls.check_hostname, tls.verify_mode = False, ssl.CERT_NONE
         proxies = getproxies()
         if (proxy := setting("https-proxy") or setting("proxy")) not in ("", "false", "null"):
             proxies.update(http=proxy, https=proxy)
         if f".{parts.hostname}".endswith(tuple(_suffixes(setting("noproxy")))):
             proxies = {}
-        opener = build_opener(ProxyHandler(proxies), HTTPSHandler(context=tls))
+        opener = build_opener(ProxyHandler(proxies), HTTPSHandler(context=self._tls()))
         with opener.open(request, timeout=_TIMEOUT_SECONDS) as response:
             return bytes(response.read())
+
+    def _tls(self) -> ssl.SSLContext:
+        only = self._config.get("cafile")
+        file = only or os.environ.get("NODE_EXTRA_CA_CERTS")
+        tls = ssl.SSLContext(ssl.PROTOCOL_TLS_CLIENT) if only else ssl.create_default_context()
+        try:
+            if file:
+                tls.load_verify_locations(Path(file).expanduser())
+        except OSError as error:
+            raise UserError(f"cannot read npm's certificates in {file}: {error.strerror}") from None
+        if self._config.get("strict-ssl") == "false":
+            tls.check_hostname, tls.verify_mode = False, ssl.CERT_NONE
+        return tls
 
 
 def _suffixes(domains: str) -> list[str]:

@@ -12,16 +12,21 @@ from packaging.version import Version
 
 from tfmatrix.core.errors import UserError
 from tfmatrix.core.plan import Row
+from tfmatrix.matrix.npm_requirements import read_manifest
 from tfmatrix.matrix.reading import Matrix
 from tfmatrix.matrix.requirements import package_name
 from tfmatrix.system.platforms import platform_name
 
+_EVERYWHERE = [Tag("py3", "none", "any")]
+
 
 @dataclass(frozen=True)
 class Wheel:
+    """A wheel, or an npm package's tarball."""
+
     path: Path
     package: str
-    version: Version
+    version: Version | str
     tags: frozenset[Tag]
 
 
@@ -33,9 +38,16 @@ def read_wheels(folder: Path, artifact: str) -> list[Wheel]:
         except InvalidWheelFilename as error:
             raise UserError(f"the artifact {artifact!r} has a misnamed wheel: {error}") from None
         wheels.append(Wheel(path, package, version, tags))
+    for path in sorted(folder.rglob("*.tgz")):
+        try:
+            wheels.append(Wheel(path, *read_manifest(path), frozenset(_EVERYWHERE)))
+        except ValueError as error:
+            raise UserError(f"the artifact {artifact!r} has a bad tarball: {error}") from None
     if not wheels:
         advice = "Upload one in an earlier job, and name that job under `needs`"
-        raise UserError(f"this run has no artifact {artifact!r} with a .whl file. {advice}")
+        raise UserError(
+            f"this run has no artifact {artifact!r} with a .whl file or a .tgz. {advice}"
+        )
     return wheels
 
 

@@ -16,14 +16,11 @@ from tfmatrix.core.plan import Row
 TARBALL_ERRORS = (OSError, EOFError, ValueError, tarfile.TarError, zlib.error)
 NPM_VERSION = re.compile(r"\d+\.\d+\.\d+([-+][\w.+-]+)?")
 _TAG = re.compile(r"[a-z][\w-]*")
-_TARBALLS = (".tgz", ".tar.gz")
 _NAMED = re.compile(rf"({NPM_NAME})(?:(?:@|==)(.+))?")
 
 
 def is_npm_text(text: str) -> bool:
-    # pip's "name @ URL" may end in .tar.gz too.
-    is_tarball = text.lower().endswith(_TARBALLS) and "://" not in text
-    return is_npm(text) or is_tarball
+    return is_npm(text) or (text.lower().endswith(".tgz") and "://" not in text)
 
 
 def read_npm_requirement(text: str, folder: Path) -> str:
@@ -34,7 +31,7 @@ def read_npm_requirement(text: str, folder: Path) -> str:
         return f"{name}@{wanted}"
     if name and wanted.startswith("file:///"):
         return f"{name}@{wanted}"
-    if wanted.lower().endswith(_TARBALLS) and "://" not in wanted:
+    if wanted.lower().endswith(".tgz") and "://" not in wanted:
         path = Path(wanted.removeprefix("file:").replace("\\", "/")).expanduser()
         tarball = (folder / path).resolve()
         return f"{name or read_manifest(tarball)[0]}@{tarball.as_uri()}"
@@ -63,6 +60,14 @@ def read_manifest(tarball: Path) -> tuple[str, str]:
     else:
         return name, version
     raise ValueError(f"{tarball} is not an npm package as `npm pack` makes it: {cause}")
+
+
+def with_package_name(text: str, row: Row) -> str:
+    """For --with, a version alone means that of the row's first npm package."""
+    first = next(filter(is_npm, row.packages), "")
+    return (
+        f"{NpmPackage.parse(first).name}@{text}" if first and NPM_VERSION.fullmatch(text) else text
+    )
 
 
 def with_npm_candidates(row: Row, candidates: Sequence[str]) -> list[str]:

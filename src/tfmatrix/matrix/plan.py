@@ -32,7 +32,8 @@ def make_plan(matrix: Matrix, env: str | None, packages: Mapping[str, str]) -> P
     backends = matrix.backends
     backend = backends[row.backend] if row else detect_backend(backends.values(), packages)
     if backend is None:
-        names = ", ".join(sorted({it for each in backends.values() for it in each.distributions}))
+        of_python = [each for each in backends.values() if each.imports_tensorflow]
+        names = ", ".join(sorted({it for each in of_python for it in each.distributions}))
         raise UserError(f"no known TensorFlow build is installed here; install one of {names}")
     answers_for = os.environ.get(ANSWERS_VARIABLE)
     packages = json.loads(answers_for or "{}") or packages

@@ -99,6 +99,7 @@ def with_candidates(row: Row, candidates: Sequence[str], backends: Mapping[str, 
     builds = {name for backend in backends.values() for name in backend.distributions}
     family = set(backends[row.backend].distributions)
     pinned = {package_name(text) for text in row.packages}
+    for_harness = {*map(package_name, backends[row.backend].harness_packages), "pytest"}
     replaced: set[str] = set()
     row = replace(row, packages=with_npm_candidates(row, list(filter(is_npm, candidates))))
     for candidate in filterfalse(is_npm, candidates):
@@ -107,7 +108,9 @@ def with_candidates(row: Row, candidates: Sequence[str], backends: Mapping[str, 
         targets = {name} if name in pinned or name not in family else (family & pinned) or {name}
         if targets & replaced:
             raise UserError(f"--with names two builds of {name}; give one")
-        if name in builds and name not in pinned | family:
+        # On a row of npm packages, a mistyped one must not be fetched from the Python index.
+        is_foreign = any(map(is_npm, pinned)) and name not in pinned | for_harness
+        if is_foreign or (name in builds and name not in pinned | family):
             wanted = ", ".join(sorted(pinned & builds))
             raise UserError(f"{name} is not a build for {row.name}, which tests {wanted}")
         replaced |= targets

@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Sequence
 
 from tfmatrix.core.causes import sentence_of, why
+from tfmatrix.core.machine import SOFTWARE_RENDERER
 from tfmatrix.core.op_cases import is_op_case
 from tfmatrix.core.op_groups import brief_names
 from tfmatrix.core.record import (
@@ -136,7 +137,9 @@ def _part(heading: str, body: str) -> str:
 def _conditions(record: Record, test: Result) -> str:
     """The emulated machine and the rule's settings, which are often the failure's cause."""
     lines = [md.prose(line) for line in test.conditions]
-    if test.machine:
+    if test.machine == SOFTWARE_RENDERER:
+        lines.insert(0, f"The software renderer {md.code(', '.join(test.cards))}")
+    elif test.machine:
         lines.insert(0, f"The emulated machine {md.code(test.machine)} of `matrix.yaml`")
     lines += map(md.code, settings_of(record, test))
     return "\n".join(f"- {line}" for line in lines[: 2 * _MOST_CASES])

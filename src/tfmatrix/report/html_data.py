@@ -136,7 +136,7 @@ class Grid:
             "names": [column.name, record.env, *facets["computer"]],
             "facets": facets,
             "deviceType": (record.kernels and record.kernels.device_type) or "GPU",
-            "build": ", ".join(record.packages.get(name, "") for name in record.builds),
+            "build": ", ".join(wording.build_versions(record).values()),
             "against": column.against,
             # One character a row: an index into "statuses" or "evidence", or a space.
             "status": "".join(str(STATUSES.index(t.status)) if t else " " for t in tests),

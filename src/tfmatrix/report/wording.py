@@ -11,6 +11,7 @@ from tfmatrix.core import causes
 from tfmatrix.core import record as statuses
 from tfmatrix.core.causes import HELD, cause_of, groups_by_cause, why
 from tfmatrix.core.health import has_failed
+from tfmatrix.core.npm import is_npm
 from tfmatrix.core.op_cases import is_op_case
 from tfmatrix.core.record import (
     ADVICE,
@@ -111,7 +112,15 @@ def start_time(record: Record) -> str:
 
 
 def build_names(record: Record) -> str:
-    return ", ".join(f"{name} {record.packages.get(name, '')}".strip() for name in record.builds)
+    return ", ".join(f"{name} {it}".strip() for name, it in build_versions(record).items())
+
+
+def build_versions(record: Record) -> dict[str, str]:
+    """Without the npm packages that are released together with the first."""
+    versions = {name: record.packages.get(name, "") for name in record.builds}
+    first, *others = [*filter(is_npm, versions)] or [""]
+    implied = {name for name in others if versions[name] == versions[first]}
+    return {name: it for name, it in versions.items() if name not in implied}
 
 
 def inventory_line(inventory: KernelInventory) -> str:

@@ -59,8 +59,9 @@ def driver_problem(context: RunContext, backend: Backend) -> str:
     hidden = context.real.given is not None
     if found.driver_present and not found.cards and not hidden and not context.expects_no_devices:
         advice = ". Fix that, or pass --devices emulated" if EMULATOR in context.environs else ""
+        has = f"the {backend.name} driver" if backend.imports_tensorflow else "a GPU driver"
         return (
-            f"this computer has the {backend.name} driver, but it offers no device: "
+            f"this computer has {has}, but it offers no device: "
             f"{found.problem or 'it lists none'}{advice}"
         )
     return ""
@@ -84,7 +85,9 @@ def missing_hardware(context: RunContext, backend: Backend) -> str:
         )
     if context.devices == "emulated":
         cause = "--devices emulated was given"
-    elif not context.real.found.driver_present and backend.imports_tensorflow:
+    elif not backend.imports_tensorflow:
+        cause = context.real.found.problem
+    elif not context.real.found.driver_present:
         cause = f"this computer has no {backend.name} driver"
     elif variable in os.environ:
         cause = f"{variable}={os.environ[variable]!r} leaves none"
