@@ -107,8 +107,9 @@ def run(arguments: argparse.Namespace) -> int:
         print()
         has_regressed = show_diff(baseline, records)
     # The last word is never another row's or a comparison's "ok", if the run has failed.
-    needs_verdicts = status and not has_regressed if baseline else rows[1:]
-    if records and needs_verdicts:
+    diff_hides_a_failure = baseline and status and not has_regressed
+    ends_with_one_of_several_rows = not baseline and len(rows) > 1
+    if records and (diff_hides_a_failure or ends_with_one_of_several_rows):
         print(escape_ci_commands("\n".join(["", *map(verdict_line, records.values())])))
     status = has_regressed or status
     # Without a failure or a baseline, pytest may only have been asked to list or explain something.
