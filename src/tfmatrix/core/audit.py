@@ -30,6 +30,7 @@ def coverage_problems(
     requires_hardware: bool,
     expects_no_devices: bool,
     why_no_gpu: str = "",
+    driver_problem: str = "",
 ) -> list[str]:
     not_run = [test for test in record.tests if test.status == NOT_RUN]
     problems = _gap_problems(filter(is_unlisted_gap, not_run))
@@ -40,10 +41,11 @@ def coverage_problems(
             f"for lack of {lacks}"
             for lacks, count in sorted(owed.items())
         ]
-    if not record.shard:
-        statuses = _gpu_statuses(record, device_rules, expects_no_devices)
-        problems += _no_gpu_rule_ran(record, statuses, why_no_gpu)
-    return problems
+    statuses = set() if record.shard else _gpu_statuses(record, device_rules, expects_no_devices)
+    none_ran = _no_gpu_rule_ran(record, statuses, why_no_gpu)
+    # A driver without devices is named once: as the reason why no rule ran, or else by itself.
+    of_driver = [driver_problem] if driver_problem and not (none_ran and why_no_gpu) else []
+    return [*of_driver, *problems, *none_ran]
 
 
 def _gpu_statuses(record: Record, device_rules: Collection[str], expects_none: bool) -> set[Status]:

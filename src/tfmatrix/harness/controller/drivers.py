@@ -13,6 +13,7 @@ from tfmatrix.emulation.build import build_emulator
 from tfmatrix.emulation.recipe import can_emulate
 from tfmatrix.harness.common.run_context import EMULATOR, NO_DRIVER, REAL_DRIVER, RunContext
 from tfmatrix.harness.controller import environ
+from tfmatrix.harness.controller.no_gpu import offers_no_device
 
 
 def find_drivers(context: RunContext, backend: Backend) -> list[str]:
@@ -53,20 +54,6 @@ def _find_software_gpu(context: RunContext, backend: Backend, variables: dict[st
         raise UserError(f"there is no GPU, not even in software: {context.software.problem}")
 
 
-def driver_problem(context: RunContext, backend: Backend) -> str:
-    """What is wrong with a real driver that offers no GPU, unless the user hid them. Else ""."""
-    found = context.real.found
-    hidden = context.real.given is not None
-    if found.driver_present and not found.cards and not hidden and not context.expects_no_devices:
-        advice = ". Fix that, or pass --devices emulated" if EMULATOR in context.environs else ""
-        has = f"the {backend.name} driver" if backend.imports_tensorflow else "a GPU driver"
-        return (
-            f"this computer has {has}, but it offers no device: "
-            f"{found.problem or 'it lists none'}{advice}"
-        )
-    return ""
-
-
 def missing_hardware(context: RunContext, backend: Backend) -> str:
     """Why a run that must use real GPUs cannot begin, or ""."""
     demanded = context.devices == "hardware" or context.requires_hardware
@@ -92,5 +79,5 @@ def missing_hardware(context: RunContext, backend: Backend) -> str:
     elif variable in os.environ:
         cause = f"{variable}={os.environ[variable]!r} leaves none"
     else:
-        cause = f"the driver offers none: {context.real.found.problem}"
+        cause = offers_no_device(context, "the driver")
     return f"real devices are required, but {cause}"

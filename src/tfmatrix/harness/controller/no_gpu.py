@@ -1,4 +1,4 @@
-"""Says why a run has neither real nor emulated GPUs."""
+"""Says why a run has no real GPU, or neither real nor emulated ones."""
 
 from __future__ import annotations
 
@@ -25,6 +25,21 @@ def why_no_gpu(context: RunContext, backend: Backend) -> str:
     return f"{cause}. {emulator}. {advice}" if is_relevant else f"{cause}. {advice}"
 
 
+def driver_problem(context: RunContext, backend: Backend) -> str:
+    """What is wrong with a real driver that offers no GPU, unless the user hid them. Else ""."""
+    found = context.real.found
+    hidden = context.real.given is not None
+    if found.driver_present and not found.cards and not hidden and not context.expects_no_devices:
+        advice = ". Fix that, or pass --devices emulated" if EMULATOR in context.environs else ""
+        has = f"the {backend.name} driver" if backend.imports_tensorflow else "a GPU driver"
+        return offers_no_device(context, f"this computer has {has}, but it") + advice
+    return ""
+
+
+def offers_no_device(context: RunContext, subject: str) -> str:
+    return f"{subject} offers no device: {context.real.found.problem or 'it lists none'}"
+
+
 def _why_no_real_gpu(context: RunContext, backend: Backend) -> tuple[str, str]:
     """The cause, and what to do."""
     found, variable = context.real.found, backend.visibility_variable
@@ -44,7 +59,4 @@ def _why_no_real_gpu(context: RunContext, backend: Backend) -> tuple[str, str]:
     if variable in os.environ and not found.problem.startswith(DISCOVERY_FAILED):
         seen = f" ({found.problem})" if found.problem else ""
         return f"{variable}={os.environ[variable]!r} leaves no device{seen}", f"Unset {variable}"
-    return (
-        f"the driver offers no device: {found.problem or 'it lists none'}",
-        "`tfmatrix doctor` may say more",
-    )
+    return offers_no_device(context, "the driver"), "`tfmatrix doctor` may say more"

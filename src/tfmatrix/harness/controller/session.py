@@ -32,10 +32,10 @@ from tfmatrix.harness.common.case_report import CaseReport
 from tfmatrix.harness.common.collection import OP_SELECTION, suite_hash, whole_suites
 from tfmatrix.harness.common.run_context import RunContext
 from tfmatrix.harness.controller.doctor_client import diagnosis
-from tfmatrix.harness.controller.drivers import driver_problem, find_drivers, missing_hardware
+from tfmatrix.harness.controller.drivers import find_drivers, missing_hardware
 from tfmatrix.harness.controller.inventory_task import InventoryTask
 from tfmatrix.harness.controller.min_gpus import min_gpus
-from tfmatrix.harness.controller.no_gpu import why_no_gpu
+from tfmatrix.harness.controller.no_gpu import driver_problem, why_no_gpu
 from tfmatrix.harness.controller.op_tier import recorded_tier, select_ops, wants_op_cases
 from tfmatrix.harness.controller.plan_client import load_plan
 from tfmatrix.harness.controller.run_metadata import (
@@ -259,13 +259,10 @@ class Controller:
         device_rules = self._device_rules if self._backend.device_type else ()
         expects_none = self.context.expects_no_devices
         no_gpu = why_no_gpu(self.context, self._backend)
-        of_coverage = coverage_problems(
-            record, device_rules, self.context.requires_hardware, expects_none, no_gpu
+        of_driver = driver_problem(self.context, self._backend)
+        record.problems += coverage_problems(
+            record, device_rules, self.context.requires_hardware, expects_none, no_gpu, of_driver
         )
-        # A driver without devices is named once.
-        if not no_gpu or not any(no_gpu in problem for problem in of_coverage):
-            record.problems += filter(None, [driver_problem(self.context, self._backend)])
-        record.problems += of_coverage
         expectations = Expectations(plan.expectations, plan.undecided)
         if record.shard and self.context.shard_file.exists():
             split = json.loads(self.context.shard_file.read_bytes())
