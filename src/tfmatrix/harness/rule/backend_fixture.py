@@ -3,30 +3,26 @@
 from __future__ import annotations
 
 import importlib
-import json
 import os
 import re
 from contextlib import contextmanager, suppress
-from dataclasses import dataclass, field, replace
 from functools import partial
 from pathlib import Path
-from typing import Any, Callable, Iterable, Iterator, TypeVar
+from typing import Any, Callable, ContextManager, Iterable, Iterator, TypeVar
 
 from tfmatrix.backends import Backend, load_backends
-from tfmatrix.core.comparison import Tolerance, as_numbers, mismatch
 from tfmatrix.core.compat import Literal
-from tfmatrix.core.expectations import matches
 from tfmatrix.core.machine import CPU_CARD, Card
-from tfmatrix.core.normalise import normalise
 from tfmatrix.core.real_gpus import A_WAY_TO_HIDE
 from tfmatrix.core.record import EMULATED
 from tfmatrix.harness.common.job import Job, NotApplicable, Undecidable
 from tfmatrix.harness.common.markers import without_feature
 from tfmatrix.harness.common.run_context import NO_DRIVER, REAL_DRIVER, RunContext
-from tfmatrix.harness.rule import modes
+from tfmatrix.harness.rule import checks, modes
 from tfmatrix.harness.rule.device_maps import DeviceMaps
 from tfmatrix.harness.rule.driver_view import DriverView
 from tfmatrix.harness.rule.needed_kernels import require_kernels
+from tfmatrix.harness.rule.op_result import OpResult
 from tfmatrix.harness.rule.ops import Op, matmul
 from tfmatrix.harness.rule.processes import OtherProcess
 from tfmatrix.harness.rule.visibility import for_real_gpus
@@ -34,32 +30,6 @@ from tfmatrix.harness.rule.watch import Watch
 
 T = TypeVar("T")
 NO_GPU_SEEN = "TensorFlow saw none of the GPUs"
-# Real GPUs may multiply float32 as TensorFloat-32, which has a ten-bit mantissa.
-_GPU_PRECISION = Tolerance(relative=2e-3, absolute=1e-5)
-# Users' known issues quote up to this much of a wrong array.
-_QUOTED_CHARACTERS = 200
-_MOST_OBSERVED_VALUES = 16
-
-
-@dataclass(frozen=True)
-class OpResult:
-    """Where an op ran, and what it gave."""
-
-    # Such as "GPU:0", from the partition graphs or the eager log.
-    device: str
-    # For each op type in the program, the devices that ran one.
-    placed: dict[str, list[str]] = field(repr=False)
-    _value: Callable[[], Any] = field(repr=False)
-    _card: Callable[[], Card] = field(repr=False)
-
-    @property
-    def value(self) -> Any:
-        return self._value()
-
-    @property
-    def card(self) -> Card:
-        """The physical GPU that ran the op, or HOST."""
-        return self._card()
 
 
 class LazyTensorFlow:
@@ -285,14 +255,7 @@ class BackendFixture:
 
         `absolute` adds to what `tolerance` allows. `name` says which of a rule's values this is.
         """
-        value, expected = as_numbers(self._trusted(value)), as_numbers(expected)
-        allowed = _GPU_PRECISION if tolerance is None else Tolerance(tolerance)
-        wrong = mismatch(value, expected, replace(allowed, absolute=allowed.absolute + absolute))
-        if wrong:
-            self.observe("wrong value", _as_observation(value))
-        if wrong and name:
-            wrong = replace(wrong, description=f"{self.observe('wrong', name)}: {wrong}")
-        assert not wrong, f"{wrong}\nthe value is {_start_of(value)}, not {_start_of(expected)}"
+        checks.check_value(self._trusted(value), expected, tolerance, absolute, name, self.observe)
 
     def log(self) -> str:
         """All that the process has written so far to stderr, native code included."""
@@ -302,29 +265,9 @@ class BackendFixture:
         """All that the process has written so far to stdout."""
         return self._job.stdout.read_bytes().decode("utf-8", "replace")
 
-    @contextmanager
-    def raises(self, kind: Any, *parts: str) -> Iterator[None]:
+    def raises(self, kind: Any, *parts: str) -> ContextManager[None]:
         """The block must raise `kind`, with each part in its message. "..." is a gap in a part."""
-        # Not at the top: backends import tfmatrix.api in the tool's Python, which has no pytest.
-        import pytest
-
-        try:
-            yield
-        except AssertionError:
-            raise
-        except Exception as error:
-            # Without the Python traceback, which would quote the op's name from the rule's code.
-            message = normalise(str(getattr(error, "message", error)))
-            self.observe("error", f"{type(error).__name__}: {message}")
-            if not isinstance(error, kind):
-                raise
-            missing = [part for part in parts if not matches(message, part)]
-            if missing:
-                pytest.fail(f"the {type(error).__name__} does not say {missing}: {message}")
-        else:
-            self.observe("error", "none")
-            kinds = kind if isinstance(kind, tuple) else (kind,)
-            pytest.fail(f"no {' or '.join(each.__name__ for each in kinds)} was raised")
+        return checks.raises(kind, parts, self.observe)
 
     def log_lines(self, pattern: str) -> list[Any]:
         """Observes and returns what the regular expression finds in the log."""
@@ -388,22 +331,9 @@ class BackendFixture:
         return value
 
 
-def _start_of(array: Any) -> str:
-    corner = array[(..., *[slice(_QUOTED_CHARACTERS // len("0, "))] * array.ndim)]
-    text = str(corner.tolist())
-    return text if len(text) <= _QUOTED_CHARACTERS else f"{text[:_QUOTED_CHARACTERS]} ..."
-
-
 def _new_fixture(job: Job, context: RunContext, log: Path) -> BackendFixture:
     load = partial(importlib.import_module, "tensorflow")
     backend = context.load_backend()
     if job.route.driver == NO_DRIVER:
         backend.hide_devices()
     return BackendFixture(backend, job, context, load)._with_log(log)
-
-
-def _as_observation(array: Any) -> Any:
-    if array.size > _MOST_OBSERVED_VALUES:
-        return f"an array of shape {array.shape}"
-    # JSON has no NaN, infinity or complex number, so they become text.
-    return json.loads(json.dumps(array.tolist(), default=str), parse_constant=str)
