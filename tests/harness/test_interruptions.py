@@ -3,15 +3,12 @@
 import os
 import signal
 import subprocess
-import threading
 from pathlib import Path
-from types import SimpleNamespace
 
 import pytest
 from support.records import tfmatrix
 from support.suite_runs import Project, is_alive, wait_until
 
-from tfmatrix.harness.worker.background_cases import BackgroundCases
 from tfmatrix.results.reading import read_records
 
 RULES = """
@@ -163,21 +160,38 @@ NOT_APPLICABLE = """
 """
 
 
-def test_a_worker_with_nothing_left_sees_its_waiting_rules_out(tmp_path):
-    """Their server dies with the thread that started it, which may be the first to finish."""
-    threads, alive_at_the_end = {}, []
-    both_begun = threading.Barrier(2)
+def test_workers_share_a_fork_server_that_ends_with_the_run(tmp_path, env_python):
+    rules = """
+        @pytest.mark.parametrize("turn", range(4))
+        def test_names_its_server(backend, turn):
+            backend.observe("server", os.getppid())
+    """
+    # The path is too long to be a socket's.
+    folder = tmp_path / ("long" * 30)
+    folder.mkdir()
 
-    def decide(case):
-        threads[case] = threading.current_thread()
-        both_begun.wait()
-        if case == "slow":
-            threads["quick"].join(timeout=1)
-            alive_at_the_end.append(threads["quick"].is_alive())
+    project = Project(folder, env_python("dml1"), rules).pytest("-n", 2)
 
-    BackgroundCases(SimpleNamespace(scratch=tmp_path), ["quick", "slow"], decide).finish()
+    assert list(project.statuses().values()) == ["passed"] * 4
+    (server,) = {test["observed"]["server"] for test in project.latest["tests"]}
+    assert not is_alive(server)
 
-    assert alive_at_the_end == [True]
+
+def test_a_fork_server_that_dies_stops_the_run(tmp_path, env_python):
+    rules = """
+        def test_as_the_server_dies():
+            os.kill(os.getppid(), 9)
+            time.sleep(600)
+
+        def test_last():
+            pass
+    """
+    project = Project(tmp_path, env_python("dml1"), rules)
+
+    printed = project.run(*project.command("-n", 0), status=1)
+
+    assert project.statuses() == {"as_the_server_dies": "error"}
+    assert "the fork server, which starts a process for each case, has died" in printed
 
 
 def test_runs_at_once_each_keep_their_record(tmp_path, env_python):

@@ -6,6 +6,7 @@ import hashlib
 import importlib
 import sys
 from fnmatch import fnmatchcase
+from functools import lru_cache
 from pathlib import Path
 from types import ModuleType
 from typing import Iterable, Mapping
@@ -54,14 +55,14 @@ def detect_backend(backends: Iterable[Backend], packages: Mapping[str, str]) -> 
 
 def device_variables(backend: Backend) -> list[str]:
     """This and the built-in backends' environment variables that select or order real devices."""
-    backends = [*load_backends().values(), backend]
+    backends = [*_built_in(), backend]
     names = {name for it in backends for name in (it.visibility_variable, *it.device_variables)}
     return sorted(names - {""})
 
 
 def library_variables(backend: Backend, environ: Iterable[str]) -> set[str]:
     """The names in `environ` that are for the real libraries of this or a built-in backend."""
-    backends = [*load_backends().values(), backend]
+    backends = [*_built_in(), backend]
     patterns = {pattern for it in backends for pattern in it.library_variables}
     return {name for name in environ if any(fnmatchcase(name, it) for it in patterns)}
 
@@ -71,6 +72,11 @@ def tensorflow_distributions() -> list[str]:
     backends = [backend for backend in load_backends().values() if backend.imports_tensorflow]
     names = [name for backend in backends for name in backend.core_distributions]
     return list(dict.fromkeys([*names, *_OTHER_DISTRIBUTIONS]))
+
+
+@lru_cache(maxsize=None)
+def _built_in() -> tuple[Backend, ...]:
+    return tuple(load_backends().values())
 
 
 def _class_in(folder: Path) -> type[Backend]:

@@ -14,11 +14,11 @@ from tfmatrix.report.output import (
     add_output_arguments,
     chosen_format,
     emit,
-    without_garbage_collection,
 )
 from tfmatrix.results.comparison.cases import SLOWER
 from tfmatrix.results.comparison.runs import Comparison, compare_sets
 from tfmatrix.results.reading import latest_records
+from tfmatrix.system.garbage import without_garbage_collection
 
 _FORMATS = ("terminal", "markdown", "html", "json", "junit", "github")
 

@@ -11,10 +11,10 @@ from tfmatrix.report.output import (
     add_format_arguments,
     chosen_format,
     emit,
-    without_garbage_collection,
 )
 from tfmatrix.results.case_history import case_histories
 from tfmatrix.results.reading import read_histories
+from tfmatrix.system.garbage import without_garbage_collection
 
 _WRITERS = {
     "terminal": case_history.history_text,

@@ -12,10 +12,10 @@ from tfmatrix.report.output import (
     add_output_arguments,
     chosen_format,
     emit,
-    without_garbage_collection,
 )
 from tfmatrix.results.facets import FACETS
 from tfmatrix.results.reading import read_histories
+from tfmatrix.system.garbage import without_garbage_collection
 
 _FORMATS = ("terminal", "markdown", "html", "junit", "json", "csv")
 

@@ -3,12 +3,10 @@
 from __future__ import annotations
 
 import argparse
-import gc
 import io
 import os
 import sys
-from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
+from collections.abc import Sequence
 from pathlib import Path
 
 from tfmatrix.core.errors import UserError
@@ -26,18 +24,6 @@ _BY_SUFFIX = {
     ".xml": "junit",
     ".json": "json",
 }
-
-
-@contextmanager
-def without_garbage_collection() -> Iterator[None]:
-    """Switches the garbage collector off: records hold no cycles, and it doubles the time."""
-    gc.disable()
-    try:
-        yield
-    finally:
-        # Or else the collector would walk them all once more, just before the process ends.
-        gc.freeze()
-        gc.enable()
 
 
 def add_format_arguments(parser: argparse.ArgumentParser, formats: Sequence[str]) -> None:

@@ -17,8 +17,11 @@ from tfmatrix.harness.common.run_context import Driver
 
 # Names the job's folder, for a fresh interpreter.
 JOB_VARIABLE = "TFMATRIX_JOB"
-# Names the file descriptor on which a fork server replies.
-REPLIES_VARIABLE = "TFMATRIX_REPLIES"
+# Names the file descriptor of the socket on which a fork server listens.
+LISTENER_VARIABLE = "TFMATRIX_LISTENER"
+# A worker's question to a fork server, and the answer once TensorFlow is imported.
+IS_READY, READY = "ready?", "ready"
+MESSAGE_BYTES = 1 << 14
 # Names the folder of an interpreter that stands by. It has the process's log, and then a file that
 # says that the import is over: empty, or with the reason why it failed.
 STANDBY_VARIABLE = "TFMATRIX_STANDBY"
@@ -171,12 +174,13 @@ class Job:
     def write(self, kind: JournalKind, value: Any) -> None:
         """Adds to the journal at once, so that a crash loses nothing that came before it."""
         line = json.dumps([kind, value], allow_nan=False)
-        with (self.folder / "journal").open("a", encoding="ascii") as journal:
-            journal.write(line + "\n")
+        with (self.folder / "journal").open("ab") as journal:
+            journal.write(line.encode() + b"\n")
 
     def read(self, kind: JournalKind) -> list[Any]:
-        lines = (self.folder / "journal").read_text("ascii").split("\n")[:-1]
-        return [value for found, value in map(json.loads, lines) if found == kind]
+        lines = (self.folder / "journal").read_bytes().split(b"\n")[:-1]
+        start = f'["{kind}"'.encode()
+        return [json.loads(line)[1] for line in lines if line.startswith(start)]
 
     def write_outcome(self, kind: JournalKind, outcome: CaseOutcome) -> None:
         self.write(kind, asdict(outcome))

@@ -10,9 +10,9 @@ from pathlib import Path
 
 from tfmatrix.system import windows
 
-# A worker has a fork server for each of two drivers, and a rule's process.
+# A worker has a rule's process and, with --isolation standby, the interpreters for the next ones.
 WORKER_BYTES = 3 << 29
-# Each worker imports TensorFlow for itself, so more would mostly wait for that.
+# Each worker collects every case for itself, and a run has only a few batches of op cases.
 MOST_WORKERS = 8
 
 

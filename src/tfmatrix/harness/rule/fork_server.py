@@ -1,7 +1,8 @@
-"""A process that has imported TensorFlow, and forks for each job that a worker sends it.
+"""A process that has imported TensorFlow, and forks for each job that any worker sends it.
 
-Each line of its stdin is a job's folder. On the pipe that REPLIES_VARIABLE names it answers "ready"
-or "broken WHY" once, then "forked PID" for each job and, in any order, "PID STATUS" as they end.
+It listens on the socket that LISTENER_VARIABLE names. Each connection carries one request. The
+answer to IS_READY is READY, or else why the import failed. Any other request is a job's folder: the
+answers are the fork's process id and, when it has ended, its exit status.
 """
 
 from __future__ import annotations
@@ -10,65 +11,79 @@ import gc
 import os
 import select
 import signal
-import sys
+import socket
+from contextlib import suppress
 from typing import Callable, NoReturn
 
-from tfmatrix.harness.common.job import REPLIES_VARIABLE, BrokenInstall, Job
-from tfmatrix.system.process_groups import kill_group
+from tfmatrix.harness.common.job import (
+    IS_READY,
+    LISTENER_VARIABLE,
+    MESSAGE_BYTES,
+    READY,
+    BrokenInstall,
+    Job,
+)
 from tfmatrix.system.watchdog import end_with_parent
 
 
 def serve(load: Callable[[], None], run: Callable[[Job], NoReturn]) -> NoReturn:
     """Calls `load` to import TensorFlow, then forks for each job and calls `run` in the fork."""
-    replies = int(os.environ.pop(REPLIES_VARIABLE))
-    running: set[int] = set()
-
-    def reply(text: str) -> None:
-        os.write(replies, " ".join(text.split()).encode("utf-8", "replace") + b"\n")
-
-    def end(*_: object) -> NoReturn:
-        for pid in running:
-            kill_group(pid)
-        os._exit(0)
-
+    listener = socket.socket(fileno=int(os.environ.pop(LISTENER_VARIABLE)))
+    listener.set_inheritable(False)
+    state = READY
     try:
         load()
     except BrokenInstall as error:
-        reply(f"broken {error}")
-        end()
+        state = " ".join(str(error).split())
     # A garbage collection in a fork would copy every page of the imported modules.
     gc.freeze()
     woken, wake = os.pipe2(os.O_NONBLOCK | os.O_CLOEXEC)
     signal.set_wakeup_fd(wake)
     signal.signal(signal.SIGCHLD, lambda *_: None)
-    signal.signal(signal.SIGTERM, end)
-    reply("ready")
+    running: dict[int, socket.socket] = {}
     while True:
-        if woken in select.select([sys.stdin, woken], [], [])[0]:
+        if woken in select.select([listener.fileno(), woken], [], [])[0]:
             os.read(woken, 4096)
-            for pid in list(running):
-                ended, status = os.waitpid(pid, os.WNOHANG)
-                if ended:
-                    running.remove(pid)
-                    reply(f"{pid} {-os.WTERMSIG(status) or os.WEXITSTATUS(status)}")
+            _report_ends(running)
             continue
-        job = Job.load(os.fsdecode(sys.stdin.buffer.readline()[:-1] or end()))
+        worker = listener.accept()[0]
+        request = os.fsdecode(worker.recv(MESSAGE_BYTES))
+        job = None
+        # A worker that was interrupted has sent nothing, or has removed its job's folder.
+        with suppress(FileNotFoundError):
+            job = Job.load(request) if request and request != IS_READY else None
+        if not job:
+            with worker:
+                _reply(worker, state)
+            continue
         pid = os.fork()
         if pid == 0:
             signal.set_wakeup_fd(-1)
-            for pipe in (replies, woken, wake):
+            for each in (listener, worker, *running.values()):
+                each.close()
+            for pipe in (woken, wake):
                 os.close(pipe)
             _become_own_process(job)
             run(job)
-        running.add(pid)
-        reply(f"forked {pid}")
+        running[pid] = worker
+        _reply(worker, pid)
+
+
+def _report_ends(running: dict[int, socket.socket]) -> None:
+    for pid in list(running):
+        ended, status = os.waitpid(pid, os.WNOHANG)
+        if ended:
+            with running.pop(pid) as worker:
+                _reply(worker, -os.WTERMSIG(status) or os.WEXITSTATUS(status))
+
+
+def _reply(worker: socket.socket, answer: object) -> None:
+    with suppress(ConnectionError):
+        worker.send(str(answer).encode("utf-8", "replace")[:MESSAGE_BYTES])
 
 
 def _become_own_process(job: Job) -> None:
     os.setsid()
     end_with_parent(signal.SIGKILL)
-    for number in (signal.SIGTERM, signal.SIGCHLD):
-        signal.signal(number, signal.SIG_DFL)
-    with open(os.devnull, "rb") as nothing:
-        os.dup2(nothing.fileno(), 0)
+    signal.signal(signal.SIGCHLD, signal.SIG_DFL)
     job.take_over_output()

@@ -3,12 +3,12 @@
 from __future__ import annotations
 
 import faulthandler
-import gc
 import os
 import signal
 import sys
 import time
 import traceback
+from contextlib import nullcontext
 from dataclasses import replace
 from pathlib import Path
 from typing import Any, Callable, NoReturn
@@ -16,6 +16,7 @@ from typing import Any, Callable, NoReturn
 import pytest
 
 from tfmatrix.backends import Backend
+from tfmatrix.backends.loading import device_variables
 from tfmatrix.core.errors import HookError
 from tfmatrix.core.op_cases import parse_op_case
 from tfmatrix.core.record import ASSERTION, ERROR, NOT_APPLICABLE, NOT_RUN, PASSED
@@ -41,7 +42,9 @@ from tfmatrix.harness.rule.crash_reports import StacksOnTimeout, explain_crashes
 from tfmatrix.harness.rule.direct_import import HiddenTensorFlow
 from tfmatrix.harness.rule.fork_server import serve
 from tfmatrix.harness.rule.outcome import OutcomeRecorder, outcome_of
+from tfmatrix.harness.rule.registries import look_into_registries
 from tfmatrix.harness.rule.standby import EarlyVariables, stand_by
+from tfmatrix.system.garbage import without_garbage_collection
 from tfmatrix.system.watchdog import end_with_parent
 
 _PROBE_SECONDS = 10
@@ -65,7 +68,8 @@ class RuleSession:
         # Expectations may match the wording of a failed assertion, so -v must not change it.
         config.option.verbose = -2
         config.option.color = "no"
-        end_with_parent(signal.SIGTERM)
+        if self._only_job or self._standby_folder:
+            end_with_parent(signal.SIGTERM)
 
     @pytest.hookimpl(tryfirst=True)
     def pytest_collection(self, session: pytest.Session) -> bool:
@@ -93,6 +97,8 @@ class RuleSession:
             self._run(self._only_job)
         if self._standby_folder:
             self._run(stand_by(Path(self._standby_folder), self._import_before_fork))
+        # This loads the built-in backends once, and not in each fork.
+        device_variables(self._backend)
         serve(self._import_before_fork, self._run)
 
     @pytest.fixture
@@ -114,14 +120,12 @@ class RuleSession:
     def _import_before_fork(self) -> None:
         if not self._backend.imports_tensorflow:
             return
-        # Nearly all that the import makes lives on, so looking for garbage only costs time.
-        gc.disable()
-        self._finish_import = self._checked(self._backend.import_before_fork)
-        gc.freeze()
-        gc.enable()
+        with without_garbage_collection():
+            self._finish_import = self._checked(self._backend.import_before_fork)
         if self._standby_folder:
             self._import_log = Path(self._standby_folder, STANDBY_LOG).read_bytes()
         else:
+            look_into_registries(self._backend)
             self._import_log = os.pread(2, os.fstat(2).st_size, 0)
 
     def _run(self, job: Job) -> NoReturn:
@@ -228,7 +232,8 @@ class RuleSession:
                 self._hidden.restore()
             # A forked rule's log starts with what the import logged, as a spawned rule's does.
             os.write(2, self._import_log)
-            self._checked(self._finish_import)
+            with nullcontext() if "tensorflow" in sys.modules else without_garbage_collection():
+                self._checked(self._finish_import)
             self._has_imported = True
             self._job.write(IMPORTING, False)
             self._stacks.start()

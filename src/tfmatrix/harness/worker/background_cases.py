@@ -9,7 +9,7 @@ import os
 import pickle
 import time
 import traceback
-from concurrent.futures import Future, ThreadPoolExecutor, wait
+from concurrent.futures import ThreadPoolExecutor
 from typing import Callable, Sequence
 
 import pytest
@@ -33,12 +33,12 @@ class BackgroundCases:
         self._run = run
         self._folder = context.scratch / "background"
         self._pool = ThreadPoolExecutor(_MOST_AT_ONCE)
-        self._running: list[Future[None]] = []
         try:
             self._folder.mkdir()
         except FileExistsError:
             return
-        self._running = [self._pool.submit(self._save_result, at) for at in range(len(cases))]
+        for number in range(len(cases)):
+            self._pool.submit(self._save_result, number)
 
     def __contains__(self, case: pytest.Item) -> bool:
         return case in self._cases
@@ -52,8 +52,6 @@ class BackgroundCases:
         return report
 
     def finish(self) -> None:
-        # A fork server ends with the thread that started it, so every thread must stay until then.
-        wait(self._running)
         self._pool.shutdown()
 
     def _save_result(self, number: int) -> None:

@@ -13,11 +13,11 @@ from contextlib import suppress
 from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
-from typing import Any, Callable, Sequence
+from typing import Any, Sequence
 
 from tfmatrix.harness.common.job import IMPORTING, JOB_VARIABLE, RESPAWN, Job
 from tfmatrix.harness.common.run_context import CONTEXT_VARIABLE, Driver, RunContext
-from tfmatrix.harness.worker.fork_client import IMPORT_LIMIT_SECONDS, POLL_SECONDS, ForkServer
+from tfmatrix.harness.worker.fork_client import IMPORT_LIMIT_SECONDS, POLL_SECONDS, ForkServer, Wait
 from tfmatrix.harness.worker.standby_pool import StandbyPool
 from tfmatrix.system.process_groups import kill_group, start_group
 
@@ -52,8 +52,11 @@ class Isolation:
         driver = job.route.driver
         with self._starting:
             if driver not in self._sources:
-                source = ForkServer if self.way(job) == "fork" else StandbyPool
-                self._sources[driver] = source(self._context, partial(self._start, driver))
+                start = partial(self._start, driver)
+                if self.way(job) == "fork":
+                    self._sources[driver] = ForkServer(self._context, driver, start)
+                else:
+                    self._sources[driver] = StandbyPool(self._context, start)
         self._sources[driver].await_import()
 
     def run(self, jobs: Sequence[Job]) -> ProcessExit:
@@ -63,8 +66,8 @@ class Isolation:
             return self._spawn(jobs)
         source = self._sources[job.route.driver]
         if isinstance(source, ForkServer):
-            pid = source.fork(job)
-            return self._watch(jobs, pid, partial(source.wait, pid), is_fork=True)
+            with source.fork(job) as (pid, wait):
+                return self._watch(jobs, pid, wait, is_fork=True)
         process = source.hand_over(job)
         ended = self._watch(jobs, process.pid, partial(_wait, process))
         if not job.read(RESPAWN):
@@ -104,11 +107,7 @@ class Isolation:
         return start_group(command, env=environ, cwd=self._folder, **streams)
 
     def _watch(
-        self,
-        jobs: Sequence[Job],
-        pid: int,
-        wait: Callable[[float], int | None],
-        is_fork: bool = False,
+        self, jobs: Sequence[Job], pid: int, wait: Wait, is_fork: bool = False
     ) -> ProcessExit:
         job, *waiting = jobs
         last_look = time.monotonic()
@@ -144,9 +143,7 @@ def _wait(process: subprocess.Popen[bytes], seconds: float) -> int | None:
     return None
 
 
-def await_end(
-    pid: int, wait: Callable[[float], int | None], seconds: float = _ENDING_SECONDS
-) -> None:
+def await_end(pid: int, wait: Wait, seconds: float = _ENDING_SECONDS) -> None:
     """Waits for a process that was killed. One that is stuck in a driver may never end."""
     deadline = time.monotonic() + seconds
     while wait(POLL_SECONDS) is None:
@@ -159,7 +156,7 @@ def await_end(
         kill_group(pid)
 
 
-def _ask_for_stacks(job: Job, pid: int, wait: Callable[[float], int | None]) -> int | None:
+def _ask_for_stacks(job: Job, pid: int, wait: Wait) -> int | None:
     """Has the process print its Python stacks. Returns its exit status if it ends meanwhile."""
     printed, deadline = job.stderr.stat().st_size, time.monotonic() + _STACKS_SECONDS
     # Windows has no such signal. There the process prints them unasked, when its time is up.

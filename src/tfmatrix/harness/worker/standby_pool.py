@@ -19,12 +19,11 @@ from tfmatrix.harness.common.job import (
     Job,
 )
 from tfmatrix.harness.common.run_context import RunContext
-from tfmatrix.harness.worker.fork_client import IMPORT_LIMIT_SECONDS, POLL_SECONDS
+from tfmatrix.harness.worker.fork_client import IMPORT_LIMIT_SECONDS, LOG_CHARACTERS, POLL_SECONDS
 from tfmatrix.system.process_groups import kill_group
 
 # Each holds some 300 MiB, and a worker has a pool for each driver.
 _MOST_WAITING = 3
-_LOG_CHARACTERS = 2000
 
 
 class StandbyPool:
@@ -48,7 +47,7 @@ class StandbyPool:
                 problem = (folder / STANDBY_READY).read_text("utf-8")
                 break
             if is_lost:
-                log = (folder / STANDBY_LOG).read_text("utf-8", "replace")[-_LOG_CHARACTERS:]
+                log = (folder / STANDBY_LOG).read_text("utf-8", "replace")[-LOG_CHARACTERS:]
                 raise BrokenInstall(f"`import tensorflow` did not finish:\n{log}")
             self._context.raise_if_cancelled()
             time.sleep(POLL_SECONDS)
