@@ -47,6 +47,8 @@ class OutcomeRecorder:
         config.pluginmanager.register(self)
         # Users' known issues quote failed assertions as pytest words them without this plugin.
         config.pluginmanager.set_blocked("assertion")
+        # Nothing reads pytest's own account of an exception, for which it parses every source file.
+        config.option.tbstyle = "native"
         with self._watching_threads():
             config.hook.pytest_runtest_protocol(item=self._item, nextitem=None)
         config.pluginmanager.unregister(self)
