@@ -24,7 +24,7 @@ def chosen(folder, env, names):
 @pytest.mark.parametrize(
     ("env", "wanted", "others"),
     [
-        ("dml", [LINUX], [WINDOWS, LATER_PYTHON, f"{PLUGIN}-0.5-py3-none-any.whl", "notes.txt"]),
+        ("dml", [LINUX], [WINDOWS, LATER_PYTHON, f"{PLUGIN}-0.5-py3-none-any.whl", "debug.tgz"]),
         ("dml", ["numpy-1.26-cp39-abi3-linux_x86_64.whl", LINUX], []),
         ("dml1", ["tensorflow_directml-1.15.9-cp37-cp37m-manylinux2010_x86_64.whl"], [LINUX]),
         ("cuda", ["tf_nightly-2.23-cp312-cp312-linux_x86_64.whl"], []),
@@ -39,6 +39,7 @@ def test_a_row_gets_the_wheels_of_its_packages_that_fit_it_best(tmp_path, env, w
     ("names", "message"),
     [
         (["plugin.tar.gz"], r"no artifact 'dist-\*' with a .whl file"),
+        (["plugin.tgz"], "has a bad tarball"),
         (["plugin.whl"], "misnamed wheel"),
         ([WINDOWS, LATER_PYTHON], "dml needs tensorflow-directml-plugin for Python 3.10 on linux"),
         ([LINUX, LINUX.replace("0.5", "0.6")], "only one version"),

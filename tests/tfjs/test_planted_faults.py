@@ -64,11 +64,11 @@ FAULTS = {
         "around(tf.env(), 'getBool', (get, name) => name == 'WEBGL_CPU_FORWARD' || get(name))",
         "'placed': ['cpu']",
     ),
-    "a small tensor is read back to be forwarded": Fault(
+    "a small tensor is read back before each op": Fault(
         "test_placement.py::test_a_small_tensor_that_is_on_the_gpu_stays_there[webgl]",
         """around(webgl, 'shouldExecuteOnCPU', (ask, inputs) =>
           (inputs.forEach(it => tf.backend().readSync(it.dataId)), ask(inputs)))""",
-        "'placed': 'cpu'",
+        "'reads': 1",
     ),
     "a missing kernel's error names nothing": Fault(
         "test_errors.py::test_a_missing_kernel_is_an_error_that_names_kernel_and_backend[wasm]",

@@ -16,6 +16,7 @@ from tfmatrix.matrix.npm_requirements import read_manifest
 from tfmatrix.matrix.reading import Matrix
 from tfmatrix.matrix.requirements import package_name
 from tfmatrix.system.platforms import platform_name
+from tfmatrix.system.storage import progress
 
 _EVERYWHERE = [Tag("py3", "none", "any")]
 
@@ -38,11 +39,15 @@ def read_wheels(folder: Path, artifact: str) -> list[Wheel]:
         except InvalidWheelFilename as error:
             raise UserError(f"the artifact {artifact!r} has a misnamed wheel: {error}") from None
         wheels.append(Wheel(path, package, version, tags))
+    has_wheels = bool(wheels)
     for path in sorted(folder.rglob("*.tgz")):
         try:
             wheels.append(Wheel(path, *read_manifest(path), frozenset(_EVERYWHERE)))
         except ValueError as error:
-            raise UserError(f"the artifact {artifact!r} has a bad tarball: {error}") from None
+            # Beside wheels it may be anything, such as their debug symbols.
+            if not has_wheels:
+                raise UserError(f"the artifact {artifact!r} has a bad tarball: {error}") from None
+            progress(f"not tested: {error}")
     if not wheels:
         advice = "Upload one in an earlier job, and name that job under `needs`"
         raise UserError(
