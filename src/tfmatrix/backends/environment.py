@@ -8,6 +8,7 @@ from pathlib import Path
 from typing import Mapping
 
 from tfmatrix.backends import Backend
+from tfmatrix.backends.conversion import Converter
 from tfmatrix.backends.loading import device_variables
 from tfmatrix.core.machine import Machine
 from tfmatrix.emulation.build import build_emulator
@@ -29,6 +30,9 @@ class Environment:
     def builds(self) -> dict[str, str]:
         """The packages under test, each with a hash of its files."""
         return build_hashes(site_folders(self.python), self.backend.builds(self.packages()))
+
+    def converter(self) -> Converter | None:
+        return self.backend.converter(self.packages())
 
     def variables(
         self, machine: Machine | None = None, trace: Path | None = None

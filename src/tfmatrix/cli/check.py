@@ -7,12 +7,13 @@ import math
 import zipfile
 from pathlib import Path
 
-from tfmatrix.cli.options import add_candidates_option, add_matrix_options, chosen_environments
+from tfmatrix.backends.environment import Environment
+from tfmatrix.cli.options import add_candidates_option, add_matrix_options, chosen_environments, chosen_matrix, chosen_rows
 from tfmatrix.core.errors import UserError
+from tfmatrix.envs.creation import make_environments
 from tfmatrix.kernels.check import as_json, check_model
 from tfmatrix.kernels.check_text import check_text
 from tfmatrix.probes.model_check.formats import identify
-from tfmatrix.probes.model_check.verdicts import FALLBACK
 from tfmatrix.probes.model_run.calls import Request
 from tfmatrix.report.output import add_format_arguments, chosen_format, emit
 
@@ -30,7 +31,8 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
         "--strict",
         action="store_true",
-        help="also exit 1 for a fallback to the CPU, or a failure with soft placement off",
+        help="also exit 1 for a fallback to the CPU, a failure with soft placement off, or a "
+        "browser backend that lacks a kernel",
     )
     add_format_arguments(parser, _FORMATS)
     running = parser.add_argument_group("running the model")
@@ -50,7 +52,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         "--signature",
         action="append",
         metavar="NAME",
-        help="call only this signature; may be repeated",
+        help="call, or convert, only this signature; may be repeated",
     )
     running.add_argument(
         "--tolerance",
@@ -65,7 +67,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         help=f"for loading the model and calling one signature (default: {_TIMEOUT_SECONDS:g})",
     )
     parser.epilog = (
-        "Exits 1 if the model cannot be placed in some environment. With --run, also if a "
+        "Exits 1 if the model cannot be placed or converted in some environment. With --run, also if a "
         "signature fails, crashes, does not finish, diverges from the CPU or cannot be judged."
     )
 
@@ -83,17 +85,35 @@ def run(arguments: argparse.Namespace) -> int:
             and arguments.output.samefile(file)
         ):
             raise UserError(f"{arguments.output} is {what}; choose another name for -o")
-    checks = check_model(arguments.model, chosen_environments(arguments), request)
+    environments = chosen_environments(arguments)
+    freezers = _freezers(arguments, environments)
+    checks = check_model(arguments.model, environments, request, arguments.signature or (), freezers)
     text = as_json(arguments.model, checks) if chosen == "json" else check_text(checks)
     emit(text, chosen, arguments.output)
-    falls_back = any(each.count(FALLBACK) or each.strict_failures for each in checks)
-    return int(not all(check.passed for check in checks) or (arguments.strict and falls_back))
+    is_limited = any(each.is_limited for each in checks)
+    return int(not all(check.passed for check in checks) or (arguments.strict and is_limited))
+
+
+def _freezers(
+    arguments: argparse.Namespace, environments: list[Environment]
+) -> dict[str, Environment]:
+    """For those that need the model converted: the environments that freeze it, installed."""
+    converters = [each.converter() for each in environments]
+    if arguments.call and all(converters):
+        raise UserError(
+            f"--run cannot call a model in {environments[0].name}, since that needs the converter "
+            "itself; leave --run out, or add an environment that has TensorFlow"
+        )
+    matrix = chosen_matrix(arguments)
+    names = sorted({each.frozen_in for each in converters if each})
+    return dict(zip(names, make_environments(matrix, list(map(matrix.row, names))), strict=True))
 
 
 def _request(arguments: argparse.Namespace) -> Request | None:
     if not arguments.call:
         for name in ("inputs", "signature", "tolerance", "timeout"):
-            if getattr(arguments, name) is not None:
+            is_given = getattr(arguments, name) is not None
+            if is_given and not (name == "signature" and _converts(arguments)):
                 raise UserError(f"--{name} needs --run")
         return None
     inputs = arguments.inputs
@@ -110,6 +130,12 @@ def _request(arguments: argparse.Namespace) -> Request | None:
         arguments.tolerance,
         arguments.timeout or _TIMEOUT_SECONDS,
     )
+
+
+def _converts(arguments: argparse.Namespace) -> bool:
+    matrix = chosen_matrix(arguments)
+    backends = (matrix.backends[row.backend] for row in chosen_rows(arguments, matrix))
+    return not all(backend.imports_tensorflow for backend in backends)
 
 
 def _tolerance(text: str) -> float:

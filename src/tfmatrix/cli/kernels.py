@@ -94,6 +94,7 @@ def _only(inventory: KernelInventory, ops: list[str]) -> KernelInventory:
         ops={op: inventory.ops[op] for op in ops if op in inventory.ops},
         of_plugin=inventory.of_plugin
         and {op: keys for op, keys in inventory.of_plugin.items() if op in ops},
+        runs_as={op: kernels for op, kernels in inventory.runs_as.items() if op in ops},
         duplicates=[op for op in inventory.duplicates if op in ops],
         disagreements=[each for each in inventory.disagreements if each["op"] in ops],
     )

@@ -52,6 +52,8 @@ class OpCoverage:
     pairs_left_out: int
     # How many ops also have cases that were selected in another way than by `tier`.
     further_ops: int
+    # Whether a pair is of an op and one of the build's own backends, and not of a dtype.
+    by_backend: bool = False
 
     def __str__(self) -> str:
         asked = f"--ops {one_line(self.tier, 60)}"
@@ -69,9 +71,10 @@ class OpCoverage:
             (self.pairs_left_out, "could not be run"),
             (unasked, "not selected"),
         ]
+        kind, key = ("a", "backend") if self.by_backend else ("an accelerator", "dtype")
         return (
-            f"{asked} ran {_share(self.ops_run, self.ops)} ops that have an accelerator "
-            f"kernel, and {_share(self.pairs_run, self.pairs)} pairs of op and dtype"
+            f"{asked} ran {_share(self.ops_run, self.ops)} ops that have {kind} "
+            f"kernel, and {_share(self.pairs_run, self.pairs)} pairs of op and {key}"
         ) + "".join(f"; {count:,} {words}" for count, words in rest if count > 0)
 
 
@@ -93,6 +96,7 @@ def op_coverage(record: Record) -> OpCoverage | None:
         pairs_refused=sum(REFUSED in test.observed for test in ran.values()),
         pairs_left_out=len(values) - len(ran),
         further_ops=len(tier.further),
+        by_backend=bool(record.kernels.backends),
     )
 
 

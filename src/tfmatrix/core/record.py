@@ -181,6 +181,16 @@ class KernelInventory:
     disagreements: list[dict[str, str]] = field(default_factory=list)
     # For a device plugin, by op, the dtypes whose kernel is its own. TensorFlow gives the others.
     of_plugin: dict[str, list[str]] | None = None
+    # For a build that has several backends of its own and registers kernels with no dtypes: their
+    # names, which take the place of the dtypes in `ops`.
+    backends: list[str] = field(default_factory=list)
+    # For an op that has no kernel of its own name, the kernels that it runs as.
+    runs_as: dict[str, list[str]] = field(default_factory=dict)
+
+    def kernels_of(self, backend: str) -> list[str]:
+        """The kernels that one of `backends` registers."""
+        own = (op for op, states in self.ops.items() if states.get(backend) == DEVICE)
+        return [op for op in own if op not in self.runs_as]
 
 
 class Selection(TypedDict, total=False):

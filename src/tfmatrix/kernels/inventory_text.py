@@ -55,6 +55,7 @@ def answers(
             for number, (place, dtypes) in enumerate(_places(inventory, op)):
                 label = f"{'' if number else env:<{width}}"
                 lines += wrapped(dtypes, 2, f"{label}{place:<19}") or [f"  {label}{place}"]
+            lines += wrapped(", ".join(inventory.runs_as.get(op, ())), width + 2, "runs as: ")
             lines += wrapped(_tensorflows_dtypes(inventory, op), width + 2, "not the plugin's: ")
             for outcome in _outcomes(inventory, runs[env], op):
                 lines += wrapped(outcome, width + 2, "when run: ")
@@ -99,6 +100,10 @@ def _places(inventory: KernelInventory, op: str) -> Iterator[tuple[str, str]]:
         keys = [key for key, found in inventory.ops.get(op, {}).items() if found == state]
         if keys:
             yield place, ", ".join(key for key in keys if key != NO_DTYPE)
+    found = inventory.ops.get(op) or {NO_DTYPE: CPU}
+    lacking = [name for name in inventory.backends if not found.keys() & {name, NO_DTYPE}]
+    if lacking:
+        yield "no kernel on", ", ".join(lacking)
 
 
 def _of_tensorflow(inventory: KernelInventory, op: str) -> list[str]:
@@ -137,12 +142,17 @@ def _origins(inventory: KernelInventory) -> Iterator[str]:
 
 
 def _words(inventory: KernelInventory) -> dict[KernelState, str]:
+    if inventory.backends:
+        return {DEVICE: "a kernel on", HOST_MEMORY: "in host memory on", CPU: "needs no kernel"}
     kind = inventory.device_type
     return {DEVICE: kind, HOST_MEMORY: f"{kind}, host memory", CPU: "CPU only"}
 
 
 def _overview_lines(env: str, inventory: KernelInventory) -> Iterator[str]:
     yield f"{env}: {plural(len(inventory.ops), 'op')}"
+    if inventory.backends:
+        yield from _backend_totals(inventory)
+        return
     pairs = Counter(state for dtypes in inventory.ops.values() for state in dtypes.values())
     best = Counter(
         min(each.values(), key=STATES.index, default="") for each in inventory.ops.values()
@@ -159,7 +169,18 @@ def _overview_lines(env: str, inventory: KernelInventory) -> Iterator[str]:
         yield f"  and {plural(len(found) - _FINDINGS_SHOWN, 'more finding')}; see --format json"
 
 
+def _backend_totals(inventory: KernelInventory) -> Iterator[str]:
+    for name in inventory.backends:
+        lacking = [op for op, states in inventory.ops.items() if not states.keys() & {name, NO_DTYPE}]
+        kernels, ops = len(inventory.kernels_of(name)), len(inventory.ops) - len(lacking)
+        yield f"  {name:<19}{ops:>6,} ops {kernels:>7,} registered kernels"
+        yield from wrapped(", ".join(lacking), 4, "lacks: ")
+    yield f"  {_how_checked(inventory)}"
+
+
 def _how_checked(inventory: KernelInventory) -> str:
+    if inventory.backends:
+        return "read from the kernel registry, which has no dtypes; op cases show where a kernel runs"
     pairs = sum(map(len, inventory.ops.values()))
     if not inventory.checked:
         return "read from the kernel registry alone: there was no device to check the placer on"

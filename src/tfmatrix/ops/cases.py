@@ -51,7 +51,7 @@ def parametrize(
     question = metafunc.function.__name__[len("test_") :]
     cases = [
         case
-        for op, keys in _selected(selection, {} if question in DERIVED else common)
+        for op, keys in selected(selection, {} if question in DERIVED else common)
         for case in _cases(question, op, keys, catalogue.get(op, _UNKNOWN), selection.inventory)
         if selection.only is None or str(case.id) in selection.only
     ]
@@ -70,7 +70,8 @@ def _parameter(case: OpCase) -> Any:
     return pytest.param(case, id=case.id.parameters, marks=marks)
 
 
-def _selected(selection: OpSelection, common: CommonTier) -> Iterator[tuple[str, list[str]]]:
+def selected(selection: OpSelection, common: CommonTier) -> Iterator[tuple[str, list[str]]]:
+    """Each op of the run, with those of its keys in the kernel inventory that are to run."""
     inventory = selection.inventory
     own = {case.op for case in map(parse_op_case, selection.only or ()) if case}
     for op in sorted(inventory.ops if selection.only is None else own):

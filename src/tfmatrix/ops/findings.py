@@ -5,15 +5,31 @@ from __future__ import annotations
 import re
 from dataclasses import dataclass
 from pathlib import Path
+from typing import Any
 
 import pytest
 
 from tfmatrix.backends import Backend
+from tfmatrix.core.compat import Protocol
 from tfmatrix.core.op_cases import CRASHED_ON_CPU, FAILED_SAMPLES
 from tfmatrix.core.op_names import base_op
 from tfmatrix.emulation.trace import Event, parse_trace
 from tfmatrix.harness.common.job import PROGRESS, Job, Progress, Undecidable
-from tfmatrix.ops.trials import KernelUnderTest, Trial
+
+
+class Trial(Protocol):
+    """One sample, ready to run."""
+
+    @property
+    def name(self) -> str: ...
+
+
+class KernelUnderTest(Protocol):
+    op: str
+
+    def title(self, trial: Any) -> str: ...
+
+    def script(self, trial: Any) -> str: ...
 
 
 @dataclass(frozen=True)

@@ -124,6 +124,9 @@ def build_versions(record: Record) -> dict[str, str]:
 
 
 def inventory_line(inventory: KernelInventory) -> str:
+    if inventory.backends:
+        counts = (f"{len(inventory.kernels_of(name)):,} on {name}" for name in inventory.backends)
+        return f"{plural(len(inventory.ops), 'op')}; registered kernels: {', '.join(counts)}"
     if not inventory.device_type:
         return f"{plural(len(inventory.ops), 'op')}, no accelerator"
     on_device = sum(DEVICE in dtypes.values() for dtypes in inventory.ops.values())

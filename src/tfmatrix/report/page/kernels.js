@@ -34,6 +34,17 @@ function outcomeLine(column, [status, words, variants, id]) {
   ]);
 }
 
+/** For a build with several backends of its own: those that lack the op, and what it runs as. */
+function backendLines({ backends, runs_as: runsAs, ops }, op) {
+  if (!Object.hasOwn(ops, op) || Object.hasOwn(ops[op], "*")) return [];
+  const lacking = backends.filter((name) => !Object.hasOwn(ops[op], name));
+  const texts = [
+    lacking.length && `no kernel on ${lacking.join(", ")}`,
+    Object.hasOwn(runsAs, op) && `runs as ${runsAs[op].join(", ")}`,
+  ];
+  return texts.filter(Boolean).map((text) => element("div", { class: "quiet" }, text));
+}
+
 function opCell(places, outcomes, findings = []) {
   const line = (kind, label, text) =>
     element("div", { class: kind }, element("span", { class: "status" }, label), " ", text);
@@ -61,8 +72,10 @@ async function kernelTable() {
   });
   const lowerCaseNames = new Set(names.map((name) => name.toLowerCase()));
   const outcomesOf = ({ outcomes }, op) => (Object.hasOwn(outcomes, op) ? outcomes[op] : []);
-  const outcomeLines = (at, op) =>
-    outcomesOf(inventories[at], op).map((each) => outcomeLine(INDEX.columns[numbers[at]], each));
+  const outcomeLines = (at, op) => [
+    ...backendLines(inventories[at], op),
+    ...outcomesOf(inventories[at], op).map((it) => outcomeLine(INDEX.columns[numbers[at]], it)),
+  ];
   const hasFault = (op) =>
     inventories.some((each) => outcomesOf(each, op).some(([status]) => FAULTS.includes(status)));
   const rowOf = ({ name, places }) =>
@@ -71,8 +84,8 @@ async function kernelTable() {
       places.map((each, at) => opCell(each, outcomeLines(at, name), findings[at].get(name))),
     ]);
   const pager = new Pager(table, "ops", (page) => page.map(rowOf));
-  // A build without an accelerator differs from one with it in every op that matters.
-  const hasDevice = inventories.map((inventory) => Boolean(inventory.device_type));
+  // A build without an accelerator, or without dtypes, differs from the others in every op.
+  const hasDevice = inventories.map((each) => Boolean(each.device_type) && !each.backends.length);
   const isCompared = (_, column) => hasDevice[column] || hasDevice.filter(Boolean).length < 2;
   const draw = () => {
     const terms = searchTerms(byId("op-search").value);
