@@ -3,13 +3,17 @@
 from __future__ import annotations
 
 from pathlib import Path
+from typing import Mapping
 
 from tfmatrix.api import Backend, Card, Discovery
-from tfmatrix.core.record import EMULATED, HARDWARE, HOST, Evidence
+from tfmatrix.backends.conversion import Conversion, Converter, FrozenModel
+from tfmatrix.core.record import EMULATED, HARDWARE, HOST, Evidence, KernelInventory
 from tfmatrix.harness.common.run_context import EMULATOR, REAL_DRIVER, Driver
 
 from .browser import SCRIPTS, Browser
 from .chromium import chromium_version, is_software
+from .converter import converter_for, judge
+from .kernels import take_inventory
 from .page import RENDERERS_USED
 
 # What Linux has for a GPU that can render: with Mesa, with NVIDIA's driver, and under WSL.
@@ -31,6 +35,15 @@ class TensorFlowJs(Backend):
 
     def outside_programs(self) -> str:
         return f"Chromium {chromium_version()}"
+
+    def list_kernels(self) -> KernelInventory:
+        return take_inventory()
+
+    def converter(self, packages: Mapping[str, str]) -> Converter:
+        return converter_for(packages.get(self.distributions[0], ""))
+
+    def judge_conversion(self, model: FrozenModel, wheel: Path) -> Conversion:
+        return judge(model, wheel)
 
     def driver_present(self) -> bool:
         return any(any(Path("/dev").glob(pattern)) for pattern in _DEVICE_FILES)

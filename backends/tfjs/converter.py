@@ -1,4 +1,4 @@
-"""Says what tensorflowjs_converter, with its default options, and then a browser make of a model."""
+"""What tensorflowjs_converter, with its default options, and then a browser make of a model."""
 
 from __future__ import annotations
 
@@ -18,7 +18,7 @@ from tfmatrix.backends.conversion import (
 )
 from tfmatrix.core.errors import UserError
 
-from .kernels import BACKENDS, Registry, kernels_of, read_registry
+from .kernels import Registry, kernels_of, read_registry
 
 _WHEEL = "tensorflowjs"
 # As in optimize_graph of its tf_saved_model_conversion_v2.py.
@@ -30,10 +30,19 @@ _NARROWED = {"float64": "float32", "int64": "int32", "complex128": "complex64"}
 _LOADED = {"float32", "float16", "int32", "complex64", "bool", "string", *_NARROWED}
 _WRITTEN = {*_LOADED, "uint8", "uint16"}
 _CAST_TO = {*_LOADED, "int8", "uint8"}
+# getParamValue of the graph executor counts a control input among these ops' tensors, unless it
+# comes from a NoOp.
+_TAKE_A_LIST = ("AddN", "Einsum", "Pack")
+_LOOP_NOTE = (
+    "The model has a loop, so try it in a page. Some, such as that of Keras's LSTM, have every "
+    "kernel and yet cannot be run by the graph executor."
+)
 
 
 def converter_for(version: str) -> Converter:
     """The converter is released with the library, but not for each of its versions."""
+    if not version:
+        raise UserError("the environment has no @tensorflow/tfjs")
     release = re.split("[-+]", version)[0]
     return Converter(f"{_WHEEL}<={release}", _PASSES, ("Conv2D", "MatMul"))
 
@@ -62,7 +71,10 @@ def judge(model: FrozenModel, wheel: Path) -> Conversion:
         for dtype, names in _names_by(model.optimized, lambda it: it.dtypes).items()
         if dtype in _NARROWED
     ]
-    return Conversion(f"{_WHEEL} {version}", list(BACKENDS), refused, cannot_run, ops, narrowed)
+    notes = [_LOOP_NOTE] if any(node.op == "LoopCond" for node in nodes) else []
+    return Conversion(
+        f"{_WHEEL} {version}", list(registry.kernels), refused, cannot_run, ops, narrowed, notes
+    )
 
 
 def _why_unlisted(node: FrozenNode, accepted: set[str]) -> str:
@@ -88,6 +100,8 @@ def _why_it_fails(node: FrozenNode, registry: Registry) -> str:
         return "no browser backend has a kernel"
     if node.op == "Const" and (_WRITTEN - _LOADED).intersection(node.dtypes):
         return f"the browser cannot load a constant of {node.dtypes[0]}"
+    if node.op in _TAKE_A_LIST and set(node.waits_for) - {"NoOp"}:
+        return "the graph executor takes its control input, as from an assert, for an operand"
     if node.op == "Cast" and not _CAST_TO.issuperset(node.dtypes):
         return f"the browser cannot cast to {node.dtypes[0]}"
     return ""

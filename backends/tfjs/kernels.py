@@ -1,7 +1,7 @@
 """Which kernels each browser backend has, and as which of them TensorFlow's ops run.
 
-TensorFlow.js names its kernels after TensorFlow's ops, but not one to one. Its graph executor, which
-runs converted models, maps the rest in code. The tables say what that code does.
+TensorFlow.js names its kernels after TensorFlow's ops, but not one to one. Its graph executor,
+which runs converted models, maps the rest in code. The tables say what that code does.
 """
 
 from __future__ import annotations
@@ -39,7 +39,9 @@ _RUN_AS = {
     "IRFFT": "IFFT Complex Real Imag Concat Multiply Reverse Slice",
     "LogSoftmax": "Max Sub Exp Sum Log",
     "LowerBound UpperBound": "SearchSorted",
-    "MatrixBandPart": "Range Sub Neg Minimum Less LessEqual GreaterEqual LogicalAnd Select Pack Unpack",
+    "MatrixBandPart": (
+        "Range Sub Neg Minimum Less LessEqual GreaterEqual LogicalAnd Select Pack Unpack"
+    ),
     "Mul": "Multiply",
     "Pad": "PadV2",
     "ReverseV2": "Reverse",
@@ -73,11 +75,12 @@ _OF_THE_EXECUTOR = """
 
 # An op is unknown to the executor if it finds no category for it. There is no public way to ask.
 _ASK = """([backends, ops]) => {
-  const node = ops.map((op) => ({name: op, op}));
-  const {nodes} = tf.loadGraphModelSync([{modelTopology: {node}, weightsManifest: []}, new ArrayBuffer(0)]).executor.graph;
+  const modelTopology = {node: ops.map((op) => ({name: op, op})), versions: {}};
+  const model = tf.loadGraphModelSync([{modelTopology, weightsManifest: []}, new ArrayBuffer(0)]);
+  const {nodes} = model.executor.graph;
   const names = (backend) => tf.getKernelsForBackend(backend).map((it) => it.kernelName);
   return [backends.map(names), ops.filter((op) => nodes[op].category)];
-}"""  # noqa: E501
+}"""
 
 
 @dataclass(frozen=True)
@@ -96,7 +99,8 @@ def read_registry(ops: Collection[str]) -> Registry:
         kernels, executed = browser.open(REFERENCE).evaluate(_ASK, [BACKENDS, [*{*ops, "Add"}]])
     if "Add" not in executed:
         raise UserError("this release's graph executor does not say which ops it knows")
-    return Registry(dict(zip(BACKENDS, map(frozenset, kernels))), frozenset(executed))
+    # A row may leave out the package of a backend.
+    return Registry({name: set(own) for name, own in zip(BACKENDS, kernels) if own}, set(executed))
 
 
 def kernels_of(op: str) -> list[str]:
@@ -117,7 +121,7 @@ def take_inventory() -> KernelInventory:
             ops[op] = dict.fromkeys(registry.backends_with(RUNS_AS[op]), DEVICE)
             runs_as[op] = RUNS_AS[op]
         elif op in _COMPUTED_ON_HOST:
-            ops[op] = dict.fromkeys(BACKENDS, HOST_MEMORY)
+            ops[op] = dict.fromkeys(registry.kernels, HOST_MEMORY)
         else:
             ops[op] = {NO_DTYPE: CPU}
-    return KernelInventory("browser", ops, backends=list(BACKENDS), runs_as=runs_as)
+    return KernelInventory("browser", ops, backends=list(registry.kernels), runs_as=runs_as)

@@ -8,10 +8,12 @@ from pathlib import Path
 from types import MappingProxyType
 from typing import Any, Callable, Iterable, Mapping, Sequence
 
+from tfmatrix.backends.conversion import Conversion, Converter, FrozenModel
 from tfmatrix.backends.examination import Examination, Finding
+from tfmatrix.core.errors import UserError
 from tfmatrix.core.machine import Card, Discovery
 from tfmatrix.core.plan import PluginEntry
-from tfmatrix.core.record import EMULATED, Evidence
+from tfmatrix.core.record import EMULATED, Evidence, KernelInventory
 
 # The features that TensorFlow gives only to devices of type GPU.
 _OF_GPUS = frozenset({"gpu-api", "short-device-names", "virtual-devices"})
@@ -171,6 +173,18 @@ class Backend:
         If one is missing, raises UserError, which says what to install.
         """
         return ""
+
+    def list_kernels(self) -> KernelInventory:
+        """The kernel inventory, unless `imports_tensorflow`. Runs in the environment's Python."""
+        raise UserError(f"the {self.name} backend does not list its kernels")
+
+    def converter(self, packages: Mapping[str, str]) -> Converter | None:
+        """What must convert a model before the build with these packages can run it."""
+        return None
+
+    def judge_conversion(self, model: FrozenModel, wheel: Path) -> Conversion:
+        """For `tfmatrix check`, with the `converter`'s files. Runs in the environment's Python."""
+        raise NotImplementedError
 
     def cards_in_log(self, log: str, offered: Sequence[Card]) -> dict[int, Card]:
         """The real GPU behind each device index, from the log of the devices' creation.

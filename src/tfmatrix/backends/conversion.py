@@ -24,6 +24,8 @@ class FrozenNode:
     op: str
     # Of its outputs.
     dtypes: Sequence[str] = ()
+    # The ops of its control inputs.
+    waits_for: Sequence[str] = ()
 
 
 @dataclass
@@ -77,6 +79,7 @@ class Conversion:
     cannot_run: list[Obstacle]
     ops: list[OpSupport]
     narrowed: list[DtypeChange]
+    notes: list[str]
 
     def lacks(self, backend: str) -> list[str]:
         """The ops for which the backend has no kernel."""

@@ -8,7 +8,13 @@ import zipfile
 from pathlib import Path
 
 from tfmatrix.backends.environment import Environment
-from tfmatrix.cli.options import add_candidates_option, add_matrix_options, chosen_environments, chosen_matrix, chosen_rows
+from tfmatrix.cli.options import (
+    add_candidates_option,
+    add_matrix_options,
+    chosen_environments,
+    chosen_matrix,
+    chosen_rows,
+)
 from tfmatrix.core.errors import UserError
 from tfmatrix.envs.creation import make_environments
 from tfmatrix.kernels.check import as_json, check_model
@@ -67,8 +73,8 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         help=f"for loading the model and calling one signature (default: {_TIMEOUT_SECONDS:g})",
     )
     parser.epilog = (
-        "Exits 1 if the model cannot be placed or converted in some environment. With --run, also if a "
-        "signature fails, crashes, does not finish, diverges from the CPU or cannot be judged."
+        "Exits 1 if the model cannot be placed or converted in some environment. With --run, also "
+        "if a signature fails, crashes, does not finish, diverges from the CPU or cannot be judged."
     )
 
 
@@ -87,7 +93,9 @@ def run(arguments: argparse.Namespace) -> int:
             raise UserError(f"{arguments.output} is {what}; choose another name for -o")
     environments = chosen_environments(arguments)
     freezers = _freezers(arguments, environments)
-    checks = check_model(arguments.model, environments, request, arguments.signature or (), freezers)
+    checks = check_model(
+        arguments.model, environments, request, arguments.signature or (), freezers
+    )
     text = as_json(arguments.model, checks) if chosen == "json" else check_text(checks)
     emit(text, chosen, arguments.output)
     is_limited = any(each.is_limited for each in checks)

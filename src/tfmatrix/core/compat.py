@@ -3,8 +3,9 @@
 import sys
 
 if sys.version_info >= (3, 8):
-    from typing import Literal, TypedDict
+    from typing import Literal, Protocol, TypedDict
 else:
+    Protocol = object
 
     class Literal:
         def __class_getitem__(cls, values: object) -> type:
@@ -15,4 +16,4 @@ else:
             pass
 
 
-__all__ = ["Literal", "TypedDict"]
+__all__ = ["Literal", "Protocol", "TypedDict"]

@@ -12,7 +12,13 @@ from tfmatrix.backends.environment import Environment
 from tfmatrix.kernels.check_run import call_signatures
 from tfmatrix.kernels.conversion import convert
 from tfmatrix.kernels.environments import probe_each
-from tfmatrix.probes.model_check.verdicts import FALLBACK, UNKNOWN_OP, VERDICTS, ModelPlacement, NodeGroup
+from tfmatrix.probes.model_check.verdicts import (
+    FALLBACK,
+    UNKNOWN_OP,
+    VERDICTS,
+    ModelPlacement,
+    NodeGroup,
+)
 from tfmatrix.probes.model_run.calls import Call, Request
 from tfmatrix.probes.query import run_probe
 from tfmatrix.system.storage import progress

@@ -100,7 +100,8 @@ def _conversion_lines(check: ModelCheck, conversion: Conversion) -> Iterator[str
         yield f"  {having if backends else 'Needs no kernel'}: {plural(ops.total(), 'node')}"
         yield from wrapped(", ".join(f"{op} {count:,}" for op, count in ops.most_common()), 4)
     for change in conversion.narrowed:
-        yield f"  Narrowed from {change.dtype} to {change.becomes}: {plural(len(change.nodes), 'node')}"
+        count = plural(len(change.nodes), "node")
+        yield f"  Narrowed from {change.dtype} to {change.becomes}: {count}"
         yield from _node_lines(change.nodes, {}, 4)
     if conversion.ops and not conversion.narrowed:
         yield "  No dtype is narrowed."

@@ -53,6 +53,7 @@ def convert(
     notes = [
         f"The list of ops is that of {conversion.converter}. The model was frozen by {builds}.",
         *frozen.notes,
+        *conversion.notes,
     ]
     if frozen.beyond_int32:
         names = one_line(", ".join(frozen.beyond_int32))

@@ -171,7 +171,9 @@ def _overview_lines(env: str, inventory: KernelInventory) -> Iterator[str]:
 
 def _backend_totals(inventory: KernelInventory) -> Iterator[str]:
     for name in inventory.backends:
-        lacking = [op for op, states in inventory.ops.items() if not states.keys() & {name, NO_DTYPE}]
+        lacking = [
+            op for op, states in inventory.ops.items() if not states.keys() & {name, NO_DTYPE}
+        ]
         kernels, ops = len(inventory.kernels_of(name)), len(inventory.ops) - len(lacking)
         yield f"  {name:<19}{ops:>6,} ops {kernels:>7,} registered kernels"
         yield from wrapped(", ".join(lacking), 4, "lacks: ")
@@ -180,7 +182,9 @@ def _backend_totals(inventory: KernelInventory) -> Iterator[str]:
 
 def _how_checked(inventory: KernelInventory) -> str:
     if inventory.backends:
-        return "read from the kernel registry, which has no dtypes; op cases show where a kernel runs"
+        return (
+            "read from the kernel registry, which has no dtypes; op cases show where a kernel runs"
+        )
     pairs = sum(map(len, inventory.ops.values()))
     if not inventory.checked:
         return "read from the kernel registry alone: there was no device to check the placer on"

@@ -12,7 +12,7 @@ import tensorflow as tf
 from tfmatrix.core.op_names import base_op
 from tfmatrix.harness.common.job import NotApplicable
 from tfmatrix.ops import derived_samples
-from tfmatrix.ops.references import Reference
+from tfmatrix.ops.numpy_reference import Reference
 from tfmatrix.ops.runner import OpRunner, error_text
 from tfmatrix.ops.trials import Trial
 

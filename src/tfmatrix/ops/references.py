@@ -2,18 +2,11 @@
 
 from __future__ import annotations
 
-from typing import Any, Callable, Iterator, NamedTuple, Sequence
+from typing import Any, Callable, Iterator, Sequence
 
-import numpy
-
-from tfmatrix.core.comparison import as_numbers
 from tfmatrix.ops.dtypes import HALVES, HANDLES
+from tfmatrix.ops.numpy_reference import Reference, from_numpy
 from tfmatrix.ops.trials import KernelUnderTest, Trial
-
-
-class Reference(NamedTuple):
-    name: str
-    outputs: Sequence[Any]
 
 
 def references(
@@ -46,24 +39,14 @@ def references(
 
 
 def _from_numpy(kernel: KernelUnderTest, trial: Trial) -> Sequence[Any] | None:
-    function, program = kernel.entry.numpy, trial.program
-    has_handles = HANDLES & set(program.types.values())
-    if function is None or program.inputs is None or trial.sample.like or has_handles:
+    program = trial.program
+    if program.inputs is None or trial.sample.like or HANDLES & set(program.types.values()):
         return None
-    with numpy.errstate(all="ignore"):
-        outputs = function(*_arrays(trial, program.inputs), **program.attributes)
-    if outputs is NotImplemented:
-        return None
-    return outputs if isinstance(outputs, list) else [outputs]
+    return from_numpy(kernel.entry, _arrays(trial, program.inputs), program.attributes)
 
 
 def _arrays(trial: Trial, names: Sequence[Any]) -> list[Any]:
     return [
-        _arrays(trial, name) if isinstance(name, list) else _precise(trial.executable.array(name))
+        _arrays(trial, name) if isinstance(name, list) else trial.executable.array(name)
         for name in names
     ]
-
-
-def _precise(array: Any) -> Any:
-    array = as_numbers(array)
-    return array.astype(numpy.result_type(array, "d")) if array.dtype.kind in "fc" else array

@@ -21,7 +21,8 @@ from tfmatrix.ops.cases import OpCase
 from tfmatrix.ops.catalogue import Sample
 from tfmatrix.ops.execution import CPU_DEVICE, Run
 from tfmatrix.ops.findings import Findings, NewLines
-from tfmatrix.ops.references import Reference, references
+from tfmatrix.ops.numpy_reference import Reference
+from tfmatrix.ops.references import references
 from tfmatrix.ops.tolerances import first_mismatch
 from tfmatrix.ops.trials import KernelUnderTest, Trial
 

@@ -29,7 +29,9 @@ def call_backend(environment: Environment, hook: str, *arguments: object) -> Any
         command = module_command(environment.python, __name__, *words)
         ended = run_child(command, environment.variables(), _LIMIT_SECONDS)
         if ended.status != 0 or not reply.exists():
-            raise UserError(f"the process that queries {environment.name} {ended}: {ended.last_line}")
+            raise UserError(
+                f"the process that queries {environment.name} {ended}: {ended.last_line}"
+            )
         error, answer = pickle.loads(reply.read_bytes())
     if error:
         raise UserError(f"{environment.name}: {error}")

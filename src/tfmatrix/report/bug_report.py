@@ -112,7 +112,8 @@ def regression_text(comparison: Comparison, group: Group) -> str:
 
 
 def script_block(test: Result) -> str:
-    return test.script and md.block(test.script, "python", _SCRIPT_CHARACTERS)
+    language = "js" if "\n  await " in test.script else "python"
+    return test.script and md.block(test.script, language, _SCRIPT_CHARACTERS)
 
 
 def case_list(ids: Sequence[str], most: int) -> str:

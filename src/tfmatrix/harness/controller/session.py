@@ -138,8 +138,7 @@ class Controller:
             return [missing]
         self._select_ops()
         context.save()
-        is_whole = not self._record.selection["filtered"]
-        if not self._inventory and is_whole and backend.imports_tensorflow:
+        if not self._inventory and not self._record.selection["filtered"]:
             self._inventory = InventoryTask(self._record.env, context, backend)
         return []
 

@@ -12,6 +12,7 @@ from tfmatrix.backends.pluggable import LIBRARY_VARIABLE
 from tfmatrix.core.record import KernelInventory
 from tfmatrix.emulation.build import build_emulator
 from tfmatrix.emulation.recipe import can_emulate
+from tfmatrix.probes.backend_call import call_backend
 from tfmatrix.probes.query import evidence_source, run_probe
 from tfmatrix.system.storage import cache_folder, exclusive, file_hash, progress, write_whole
 
@@ -21,6 +22,9 @@ _LIBRARY_NAMES = ("*.so", "*.so.[0-9]*", "*.dll", "*.dylib")
 
 def kernel_inventory(environment: Environment) -> KernelInventory:
     """The build's kernel inventory, from the cache or taken now. Threads may call it at once."""
+    if not environment.backend.imports_tensorflow:
+        listed: KernelInventory = call_backend(environment, "list_kernels")
+        return listed
     kept = cache_folder("inventories") / f"{environment.backend.name}-{_key(environment)}.json"
     with exclusive(kept.with_suffix(".lock")):
         with suppress(OSError, ValueError, TypeError):

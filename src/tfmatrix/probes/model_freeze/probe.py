@@ -63,7 +63,11 @@ class _Freezer:
             self.model.initializers = [it for it in found if _MAKES_A_TABLE.search(it.op)]
 
     def nodes(self, definition: Any) -> list[FrozenNode]:
-        return [FrozenNode(it.name, it.op, self._dtypes(it)) for it in _every_node(definition)]
+        ops = {f"^{node.name}": node.op for node in _every_node(definition)}
+        return [
+            FrozenNode(it.name, it.op, self._dtypes(it), [ops[at] for at in it.input if at in ops])
+            for it in _every_node(definition)
+        ]
 
     def _dtypes(self, node: Any) -> list[str]:
         if node.op not in self._registry.ops:
@@ -139,7 +143,9 @@ def _chosen(meta: Any, asked: Sequence[str], notes: list[str]) -> list[str]:
     if others:
         notes.append(f"One signature is converted at a time. --signature checks others: {others}.")
     if names and not asked and _DEFAULT_SIGNATURE not in names:
-        notes.append(f"There is no {_DEFAULT_SIGNATURE}, so the converter must be told a signature.")
+        notes.append(
+            f"There is no {_DEFAULT_SIGNATURE}, so the converter must be told a signature."
+        )
     return chosen
 
 
