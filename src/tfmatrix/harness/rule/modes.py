@@ -67,6 +67,8 @@ def functions_run() -> Iterator[list[Any]]:
     context = importlib.import_module("tensorflow.python.eager.context")
     functions: list[Any] = []
     context.enable_run_metadata()
+    # disable_run_metadata does not stop the recording, so it holds all since an earlier block.
+    context.export_run_metadata()
     try:
         yield functions
         functions.extend(context.export_run_metadata().function_graphs)
