@@ -15,7 +15,8 @@ _CREATED = re.compile(r"DirectML: creating device on adapter (\d+) \((.*)\)\s*$"
 # DirectML's reference does not say what these operators give for such inputs. Where it gives a
 # formula, as for a sum or a softmax, IEEE 754 decides and the edge is judged.
 _UNSPECIFIED_EDGES = {
-    "nan": r"\b(?:ELEMENT_WISE_(?:MAX|MIN|CLIP|SIGN|POW)|ACTIVATION_RELU|REDUCE:(?:MAX|MIN))\b",
+    "nan": r"\b(?:ELEMENT_WISE_(?:MAX|MIN|CLIP|SIGN|POW)|ACTIVATION_RELU|REDUCE:(?:MAX|MIN)"
+    r"|MAX_POOLING\w*)\b",
     "nan_to_bool": r"\bCAST\b",
     "zeros": r"\bELEMENT_WISE_(?:POW|ATAN_YX)\b",
     "infinities": r"\bELEMENT_WISE_(?:POW|ATAN_YX|MODULUS_\w+)\b",

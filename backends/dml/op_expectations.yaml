@@ -1156,13 +1156,15 @@ expectations:
 
   - test:
       - ops/test_op_cases.py::test_malformed_input[MatrixDiagV2-float32]
+      - ops/test_op_cases.py::test_malformed_input[MatrixDiagV3-float32]
       - ops/test_op_cases.py::test_malformed_input[Roll-float32]
       - ops/test_op_cases.py::test_malformed_input[Slice-float32]
       - ops/test_op_cases.py::test_malformed_input[Tile-float32]
     when: *plugin
     reason: >-
-      Roll, Slice, Tile and MatrixDiagV2 read outside their parameters, and so may crash or hang.
-      Roll does not check that an axis is at least -rank, and the others do not check the lengths of begin, size, multiples and num_cols.
+      Roll, Slice, Tile, MatrixDiagV2 and MatrixDiagV3 read outside their parameters, and so may crash or hang.
+      Roll does not check that an axis is at least -rank, and the others do not check the lengths of begin, size, multiples, num_rows
+      and num_cols.
     confirmed: source
     source_location: >-
       microsoft/tensorflow-directml-plugin v0.4.0, tfdml/kernels/dml_roll_op.cc, RollInitHelper; dml_slice_op.cc, SliceShapeHelper;

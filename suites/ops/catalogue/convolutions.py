@@ -26,6 +26,7 @@ DEPTHWISE = dict(
     plain=((2, 7, 6, 3), (3, 3, 3, 1), dict(padding="SAME")),
     multiplier=((1, 6, 7, 3), (3, 2, 3, 2), dict(padding="VALID")),
     strided=((2, 8, 7, 3), (3, 3, 3, 1), dict(padding="SAME", strides=[1, 2, 2, 1])),
+    whole_image=((1, 2, 2, 4), (2, 2, 4, 1), dict(padding="VALID")),
     large=((2, 35, 33, 17), (3, 3, 17, 1), dict(padding="SAME")),
 )
 VOLUMES = dict(

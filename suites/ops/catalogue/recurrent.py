@@ -131,9 +131,11 @@ def ctc_loss():
     """CTCLossV2 takes class 0 for the blank, and the CPU's CTCLoss the last class."""
     logits, places, lengths = x(6, 2, 4), [[0, 0], [0, 1], [1, 0]], [6, 5]
     rolled = code("tf.roll({0}, -1, 2)", logits)
-    return sample(
-        op(logits, places, [1, 3, 2], lengths)[0],
-        like=call("CTCLoss", rolled, places, [0, 2, 1], lengths)[0],
+    loss = op(logits, places, [1, 3, 2], lengths)
+    expected = call("CTCLoss", rolled, places, [0, 2, 1], lengths)
+    return dict(
+        plain=sample(loss[0], like=expected[0]),
+        gradient=sample(loss[1], like=code("tf.roll({0}, 1, 2)", expected[1])),
     )
 
 
