@@ -164,5 +164,12 @@ machines:
       - &warp {name: Microsoft Basic Render Driver, vendor: microsoft, memory_mib: 256, software: true}
   software-adapter-last:
     cards: [*turing, *warp]
+  integrated-adapter-first:
+    cards:
+      - {name: Intel(R) UHD Graphics 630, vendor: intel, memory_mib: 128, shared_memory_mib: 2048, integrated: true}
+      - *turing
+  integrated-adapter-only:
+    cards:
+      - {name: AMD Radeon(TM) Graphics, vendor: amd, memory_mib: 512, shared_memory_mib: 2048, integrated: true}
   broken-adapter-first:
     cards: [{<<: *volta, unusable: true}, *turing]

@@ -146,6 +146,33 @@ expectations:
     source_location: tensorflow/tensorflow 2.22.0, xla/mlir_hlo/mhlo/transforms/map_mhlo_to_scalar_op.h, mapMhloOpToStdScalarOp<mhlo::PowOp>
     fails: {status: failed, observed: {failed: {high_exponents: wrong value}}}
 
+  - &lstm_scope
+    test: placement/test_control_flow.py::test_a_model_under_a_cpu_scope_leaves_the_cards_alone[LSTM]
+    when: {packages: {keras: ">=3"}}
+    vendor: Keras
+    reason: >-
+      An LSTM under tf.device("/CPU:0") runs on a GPU.
+      Keras 3 chooses cuDNN's op whenever a GPU exists, and soft placement then moves the op there.
+    confirmed: source
+    source_location: keras-team/keras 3.16.0, keras/src/backend/tensorflow/rnn.py, cudnn_ok
+    fails: {status: failed, observed: {cards: [card 0]}}
+
+  - {<<: *lstm_scope, when: {packages: {keras-nightly: ">=3"}}}
+
+  - test: placement/test_calls.py::test_compiled_calls_agree_with_the_cpu[precision]
+    reason: With jit_compile=True, the gradient of tf.image.resize is garbage for a float16 image, on the CPU too.
+    confirmed: host
+    fails: {status: failed, observed: {failed: {"tf.image.resize(halves, [9, 4])": wrong gradient}}}
+
+  - test: placement/test_calls.py::test_compiled_calls_agree_with_the_cpu[optimizers]
+    reason: >-
+      With jit_compile=True, Adagrad's update from IndexedSlices raises InternalError on a GPU.
+      XLA's dynamic padder refuses the scatter of a varying number of unique rows.
+    confirmed: emulator
+    fails:
+      status: failed
+      observed: {failed: {"optimizers.Adagrad(0.1).apply_gradients([(rows, variable)])": InternalError}}
+
 undecided:
   - test:
       - several_devices/test_mirrored.py::test_an_all_reduce_gives_each_replica_the_sum[default]

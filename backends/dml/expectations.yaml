@@ -228,3 +228,129 @@ expectations:
     confirmed: [upstream, source]
     source_location: tensorflow/tensorflow 2.10.0, tensorflow/python/distribute/cross_device_ops.py, select_cross_device_ops
     fails: {status: failed, message: "No OpKernel was registered to support Op 'NcclAllReduce'"}
+
+  - <<: *logical_devices
+    test: memory/test_logical_devices.py::test_a_limit_holds_on_the_one_visible_card
+    fails: {status: failed, observed: {held the whole tensor: true}}
+
+  - test: visibility/test_whole_programs.py::test_the_choice_outlasts_everyday_work
+    when: *plugin
+    reason: >-
+      Model.fit fails after set_visible_devices has chosen the second GPU, with "is being mapped to multiple devices".
+      The int32 kernels of StridedSlice, Pack and Fill make an eager context of their own, whose GPU:0 is the first adapter.
+    confirmed: source
+    source_location: microsoft/tensorflow-directml-plugin v0.4.0, tfdml/kernels/dml_strided_slice_op.cc, dml_pack_op.cc and dml_fill_op.cc,
+      where they call TFE_NewContext
+    fails:
+      - {status: failed, message: "AlreadyExistsError ... is being mapped to multiple devices ... strided_slice"}
+      # Keras can hide the error, which is then only in the log.
+      - {status: failed, message: "Unexpected result of `train_function` (Empty logs)"}
+
+  - &public_calls
+    test: placement/test_calls.py::test_public_calls_agree_with_the_cpu[arithmetic]
+    when: *plugin
+    reason: // and % give wrong values for 64-bit integers that do not fit in 32 bits. The kernels cast their operands to 32 bits.
+    confirmed: source
+    source_location: microsoft/tensorflow-directml-plugin v0.4.0, tfdml/kernels/dml_cwise_ops.cc, RegisterFloorMod
+    fails: {status: failed, observed: {failed: {wide // 7 + wide % 7 - wide: wrong value}}}
+
+  - <<: *public_calls
+    test: placement/test_calls.py::test_public_calls_agree_with_the_cpu[dense_layers]
+    reason: >-
+      BatchNormalization of a 5-D input updates its moving variance wrongly. Bessel's correction counts only three of the four reduced axes.
+    source_location: microsoft/tensorflow-directml-plugin v0.4.0, tfdml/kernels/dml_batch_norm_ops.cc, norm_elem_count
+    fails: {status: failed, observed: {failed: {"layers.BatchNormalization()(images[None], training=True)": wrong state}}}
+
+  - &depthwise
+    <<: *public_calls
+    test: placement/test_calls.py::test_public_calls_agree_with_the_cpu[image_layers]
+    reason: >-
+      DepthwiseConv2dNativeBackpropFilter gives a wrong gradient for a stride over 1.
+      DirectML is given the strides as strides, where the calculation needs them as dilations.
+    source_location: microsoft/tensorflow-directml-plugin v0.4.0, tfdml/kernels/dml_conv_ops.cc, DmlDepthwiseConv2DBackpropFilterKernel
+    fails: {status: failed, observed: {failed: {'layers.SeparableConv2D(3, 3, 2, "same")(images)': wrong gradient}}}
+
+  - <<: *depthwise
+    test: placement/test_calls.py::test_public_calls_agree_with_the_cpu[networks]
+    fails: {status: failed, observed: {failed: {'tf.nn.depthwise_conv2d(images, window, [1, 2, 2, 1], "SAME")': wrong gradient}}}
+
+  - <<: *public_calls
+    test: placement/test_calls.py::test_public_calls_agree_with_the_cpu[losses]
+    reason: Keras's MeanIoU is wrong, since ScatterNd keeps one update of a repeated index instead of their sum.
+    source_location: microsoft/tensorflow-directml-plugin v0.4.0, tfdml/kernels/dml_scatter_nd_ops.cc, DmlScatterNdUnaryKernel
+    fails: {status: failed, observed: {failed: {"metrics.MeanIoU(2)(tf.round(p), tf.round(p[::-1]))": wrong value}}}
+
+  - <<: *public_calls
+    test: placement/test_calls.py::test_public_calls_agree_with_the_cpu[optimizers]
+    reason: >-
+      Several of Keras's optimizers cannot update a variable on the GPU.
+      The kernel of centered RMSprop reads an attribute that the op lacks, and Ftrl and sparse momentum have no kernel.
+      Sparse Adam and Adagrad compute on the CPU, with Unique, which has no kernel either.
+    source_location: microsoft/tensorflow-directml-plugin v0.4.0, tfdml/kernels/dml_training_ops.cc, DmlApplyCenteredRMSPropKernel and
+      RegisterKernels_Training
+    fails:
+      status: failed
+      observed:
+        failed:
+          optimizers.RMSprop(0.1, momentum=0.5, centered=True).apply_gradients([(m, variable)]): NotFoundError
+          optimizers.Ftrl(0.1).apply_gradients([(m, variable)]): InvalidArgumentError
+          optimizers.SGD(0.1, 0.9).apply_gradients([(rows, variable)]): InvalidArgumentError
+          optimizers.Adam(0.1).apply_gradients([(rows, variable)]): misplaced
+          optimizers.Adagrad(0.1).apply_gradients([(rows, variable)]): misplaced
+
+  - <<: *recurrent_layers
+    test: placement/test_calls.py::test_public_calls_agree_with_the_cpu[recurrent_layers]
+    fails:
+      status: failed
+      message: "NotFoundError ... CudnnRNN"
+      observed:
+        failed:
+          layers.LSTM(3, return_state=True)(sequences): NotFoundError
+          layers.LSTM(3, go_backwards=True, return_sequences=True)(sequences): NotFoundError
+          layers.LSTM(3, stateful=True)(sequences): NotFoundError
+          layers.LSTM(3, return_sequences=True)(sequences, mask=padded): NotFoundError
+          layers.LSTM(3, dropout=0.5)(sequences, training=False): NotFoundError
+          layers.GRU(4, return_state=True)(sequences, initial_state=[matrices[:, 0]]): NotFoundError
+          layers.GRU(3, go_backwards=True)(sequences, mask=padded): NotFoundError
+          layers.Bidirectional(layers.LSTM(3, return_sequences=True))(sequences, mask=padded): NotFoundError
+          layers.Bidirectional(layers.GRU(3), "sum")(sequences): NotFoundError
+
+  - <<: *leak
+    test: placement/test_calls.py::test_public_calls_agree_with_the_cpu[variables]
+    fails: {status: failed, observed: {failed: {variable.assign_add(m): leak, variable.assign_sub(m): leak}}}
+
+  - &zeros_like
+    test: placement/test_calls.py::test_public_calls_agree_with_the_cpu[irregular]
+    when: *plugin
+    vendor: TensorFlow
+    reason: >-
+      ZerosLike of int32 crashes with SIGSEGV on a PluggableDevice, and many public functions and gradients call it.
+      TensorFlow's kernel has its output in host memory but not its input, and it may reuse the input's buffer for the output.
+    confirmed: source
+    source_location: tensorflow/tensorflow, tensorflow/core/kernels/constant_op.cc, ZerosLikeOp and its registration for DEVICE_DEFAULT
+    fails:
+      status: failed
+      observed:
+        failed:
+          tf.nn.ctc_loss([[1, 2], [3, 0]], sequences, [2, 1], [6, 4], False, blank_index=0): crashed
+          tf.nn.ctc_loss(tf.sparse.from_dense([[1], [3]]), sequences, None, [6, 4], False, None, 0): crashed
+
+  - <<: *zeros_like
+    test: placement/test_calls.py::test_public_calls_agree_with_the_cpu[reductions]
+    fails:
+      status: failed
+      observed:
+        failed:
+          tf.math.unsorted_segment_sum(m, [0, 2, 0, 1], 4): crashed
+          tf.math.unsorted_segment_mean(m, [0, 2, 0, 1], 4): crashed
+          tf.math.unsorted_segment_max(m, [0, 2, 0, 1], 3): crashed
+
+  - <<: *zeros_like
+    test: placement/test_calls.py::test_public_calls_agree_with_the_cpu[shapes]
+    fails: {status: failed, observed: {failed: {"tf.range(0.0, 3.0, 0.25) + tf.linspace(-1.0, 1.0, 12)": crashed}}}
+
+  - <<: *zeros_like
+    test: placement/test_calls.py::test_public_calls_agree_with_the_cpu[signals]
+    fails:
+      status: failed
+      observed: {failed: {"tf.signal.stft(m, 8, 4)": crashed, "tf.signal.frame(m, 6, 4, pad_end=True)": crashed}}

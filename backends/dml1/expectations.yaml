@@ -32,7 +32,9 @@ expectations:
     confirmed: emulator
     fails: {status: crashed, message: "SIGABRT ... Check failed: ptr != nullptr"}
 
-  - test: memory/test_logical_devices.py::test_the_one_visible_card_can_be_split
+  - test:
+      - memory/test_logical_devices.py::test_the_one_visible_card_can_be_split
+      - memory/test_logical_devices.py::test_a_limit_holds_on_the_one_visible_card[card1-function]
     reason: >-
       Segmentation fault when virtual devices are configured and only the second adapter is visible.
       The list of virtual devices is indexed by the adapter's index, not by its position among the visible adapters.
@@ -127,3 +129,90 @@ expectations:
   - <<: *device_count
     test: visibility/test_session_config.py::test_device_count_applies_after_the_list
     fails: {status: failed, observed: {devices: [card 1, card 0]}}
+
+  - test: placement/test_creation.py::test_a_new_tensor_is_on_the_device_of_its_scope
+    reason: The kernel of Range is registered with its output in host memory.
+    answer: {"range on DML:0": "CPU:0", "range on DML:1": "CPU:0"}
+
+  - test: placement/test_calls.py::test_public_calls_agree_with_the_cpu[arithmetic]
+    reason: // and % give wrong values for 64-bit integers that do not fit in 32 bits.
+    confirmed: emulator
+    fails: {status: failed, observed: {failed: {wide // 7 + wide % 7 - wide: wrong value}}}
+
+  - test: placement/test_calls.py::test_public_calls_agree_with_the_cpu[reductions]
+    reason: tf.reduce_sum of int64 gives wrong values for large integers. The kernel reduces them in float32.
+    confirmed: source
+    source_location: microsoft/tensorflow-directml 096cc36ab889, tensorflow/core/kernels/dml_reduce_ops.cc, DmlReduceKernel
+    fails: {status: failed, observed: {failed: {tf.reduce_sum(wide): wrong value}}}
+
+  - &depthwise
+    test: placement/test_calls.py::test_public_calls_agree_with_the_cpu[image_layers]
+    reason: >-
+      DepthwiseConv2dNativeBackpropFilter gives a wrong gradient for a stride over 1.
+      DirectML is given the strides as strides, where the calculation needs them as dilations.
+    confirmed: source
+    source_location: microsoft/tensorflow-directml, tensorflow/core/kernels/dml_conv_ops.cc, DmlDepthwiseConv2DBackpropFilterKernel
+    fails: {status: failed, observed: {failed: {'layers.SeparableConv2D(3, 3, 2, "same")(images)': wrong gradient}}}
+
+  - <<: *depthwise
+    test: placement/test_calls.py::test_public_calls_agree_with_the_cpu[networks]
+    fails: {status: failed, observed: {failed: {'tf.nn.depthwise_conv2d(images, window, [1, 2, 2, 1], "SAME")': wrong gradient}}}
+
+  - test: placement/test_calls.py::test_public_calls_agree_with_the_cpu[losses]
+    reason: Keras's MeanIoU fails on a DML device. Its variable is float64, for which AssignAddVariableOp has no kernel.
+    confirmed: emulator
+    fails: {status: failed, observed: {failed: {"metrics.MeanIoU(2)(tf.round(p), tf.round(p[::-1]))": NotFoundError}}}
+
+  - test: placement/test_calls.py::test_public_calls_agree_with_the_cpu[optimizers]
+    reason: Ftrl, sparse momentum and sparse Adagrad cannot update a variable on a DML device, since their ops have no kernel.
+    confirmed: emulator
+    fails:
+      status: failed
+      observed:
+        failed:
+          optimizers.Ftrl(0.1).apply_gradients([(m, variable)]): NotFoundError
+          optimizers.SGD(0.1, 0.9).apply_gradients([(rows, variable)]): NotFoundError
+          optimizers.Adagrad(0.1).apply_gradients([(rows, variable)]): NotFoundError
+
+  - test: placement/test_calls.py::test_public_calls_agree_with_the_cpu[precision]
+    vendor: TensorFlow
+    reason: In a tf.function, x // 1 gives x without rounding it down, on the CPU too.
+    confirmed: host
+    fails: {status: failed, observed: {failed: {tf.round(far) / 5 // 1: wrong value}}}
+
+  - test: placement/test_calls.py::test_public_calls_agree_with_the_cpu[dense_layers]
+    vendor: TensorFlow
+    reason: BatchNormalization(axis=1) chooses NCHW, which the CPU's FusedBatchNorm, the reference, refuses.
+    confirmed: host
+    fails: {status: failed, observed: {failed: {"layers.BatchNormalization(axis=1)(images, training=True)": InternalError on the CPU}}}
+
+  - test: placement/test_calls.py::test_public_calls_agree_with_the_cpu[host]
+    vendor: TensorFlow
+    reason: A constant of strings cannot be made under a DML device's scope, even with soft placement on.
+    confirmed: emulator
+    fails:
+      status: failed
+      message: "Can't copy Tensor with type string"
+      observed: {failed: {'tf.gather(m, tf.strings.length(tf.constant(["a", "abc"])))': RuntimeError}}
+
+  - test: visibility/test_whole_programs.py::test_the_choice_outlasts_everyday_work
+    vendor: TensorFlow
+    reason: >-
+      MirroredStrategy() raises AlreadyExistsError after set_visible_devices has chosen the second GPU.
+      It calls list_local_devices, which ignores that choice.
+    confirmed: source
+    source_location: tensorflow-directml 1.15.8, python/distribute/cross_device_ops.py, choose_the_best
+    fails: {status: failed, message: "AlreadyExistsError ... is being mapped to multiple DML devices"}
+
+  - test: placement/test_control_flow.py::test_the_body_of_a_loop_over_a_dataset_runs_on_the_card
+    vendor: TensorFlow
+    reason: In a tf.function, the body of a loop over a dataset runs on the CPU.
+    link: https://github.com/tensorflow/tensorflow/issues/32138
+    confirmed: upstream
+    fails: {status: failed, observed: {cards: []}}
+
+  - test: placement/test_control_flow.py::test_a_model_under_a_cpu_scope_leaves_the_cards_alone
+    vendor: TensorFlow
+    reason: Model.fit under tf.device("/CPU:0") runs some kernels on the first DML device.
+    confirmed: emulator
+    fails: {status: failed, observed: {cards: [card 0]}}

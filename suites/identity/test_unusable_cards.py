@@ -122,6 +122,15 @@ def test_an_adapter_that_cannot_compute_is_passed_over(backend, mode, machine):
 
 
 @pytest.mark.needs(feature="directml")
+@pytest.mark.parametrize("machine", [on("integrated-adapter-first"), on("integrated-adapter-only")])
+@pytest.mark.source(sources.issue(41, "microsoft/tensorflow-directml"), sources.plugin_issue(320))
+@pytest.mark.basis("advice")
+def test_an_integrated_adapter_is_the_last_device(backend, machine):
+    """DirectML uses an integrated GPU, and lists it after a discrete one if there is one."""
+    assert backend.lineup() == backend.cards[::-1]
+
+
+@pytest.mark.needs(feature="directml")
 @pytest.mark.machine("software-adapter-only")
 @pytest.mark.about_having_none
 @pytest.mark.source(sources.plugin_issue(320))

@@ -20,6 +20,19 @@ def split(backend, index, *limits_mib):
     experimental.set_virtual_device_configuration(backend.physical_devices()[index], parts)
 
 
+def check_the_limit_holds(backend, taken):
+    """Asks the first logical GPU, whose limit is 128 MiB, for 512 MiB."""
+    tf = backend.tf
+    with suppress(tf.errors.ResourceExhaustedError), tf.device(backend.device(0)):
+        tf.fill([512 * MIB // 4], 0.0)
+
+    # On a real GPU, the reading includes loaded kernels and library workspaces.
+    most = 128 if backend.driver.traced else 384
+    allocated = backend.observe("memory", taken() // MIB)
+    backend.observe("held the whole tensor", allocated >= 512)
+    assert allocated <= most, "more GPU memory was allocated than memory_limit allows"
+
+
 @pytest.mark.needs(feature="virtual-devices")
 @pytest.mark.basis("documented")
 def test_one_card_can_be_two_devices(backend, eager_or_function):
@@ -71,14 +84,30 @@ def test_a_limit_is_all_that_is_taken(backend, tf, eager_or_function):
     split(backend, 0, 128)
 
     assert backend.card_that_runs(matmul, mode=eager_or_function) == backend.cards[0]
-    with suppress(tf.errors.ResourceExhaustedError), tf.device(backend.device(0)):
-        tf.fill([512 * MIB // 4], 0.0)
+    check_the_limit_holds(backend, taken)
 
-    # On a real GPU, the reading includes loaded kernels and library workspaces.
-    most = 128 if backend.driver.traced else 384
-    allocated = backend.observe("memory", taken() // MIB)
-    backend.observe("held the whole tensor", allocated >= 512)
-    assert allocated <= most, "more GPU memory was allocated than memory_limit allows"
+
+@pytest.mark.needs(feature="virtual-devices", cards=2)
+@pytest.mark.needs(emulator=True)
+@pytest.mark.parametrize("how", ["function", "variable"])
+@pytest.mark.parametrize("index", [0, 1], ids="card{}".format)
+@pytest.mark.source(sources.issue(85026))
+@pytest.mark.basis("documented")
+@pytest.mark.thorough
+@pytest.mark.waits
+def test_a_limit_holds_on_the_one_visible_card(backend, index, how):
+    """A memory_limit holds when set_visible_devices or the variable hides the other GPU."""
+    taken = backend.driver.gauge(backend.cards[index])
+    if how == "variable":
+        backend.set_visibility(str(index))
+    else:
+        shown = backend.physical_devices()[index]
+        backend.tf.config.experimental.set_visible_devices(shown, backend.device_type)
+    split(backend, index if how == "function" else 0, 128)
+    backend.observe("step", "creating the logical devices")
+
+    assert backend.card_that_runs(matmul) == backend.cards[index]
+    check_the_limit_holds(backend, taken)
 
 
 @pytest.mark.needs(feature="virtual-devices")

@@ -105,3 +105,26 @@ def test_repeated_work_takes_no_more_memory(backend, tf, work):
     grown = {kind: taken() // MIB for kind, taken in gauges.items()}
     leaking = backend.observe("grew", [kind for kind, mib in grown.items() if mib >= 20])
     assert not leaking, f"memory use grew by these MiB: {grown}"
+
+
+def trained_model(tf, device):
+    model = tf.keras.Sequential([tf.keras.Input([512]), tf.keras.layers.Dense(512)])
+    model.compile("sgd", "mse", jit_compile=False)
+    model.fit(*[VALUES.reshape(-1, 512)[:4]] * 2, verbose=0)
+    del model
+    tf.keras.backend.clear_session()
+
+
+@pytest.mark.needs(feature="memory-info")
+@pytest.mark.source(sources.api_page("tf.keras.backend.clear_session"))
+@pytest.mark.thorough
+def test_clear_session_releases_a_trained_model(backend, tf):
+    """Training one Keras model after another, with clear_session between them, does not add their
+    weights to the "current" value of get_memory_info.
+    """
+    in_use = []
+    for _ in range(5):
+        do(backend, trained_model)
+        in_use.append(tf.config.experimental.get_memory_info(backend.placed_as(1))["current"])
+
+    assert backend.observe("models kept", (in_use[-1] - in_use[1]) // MIB > 1) is False

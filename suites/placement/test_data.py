@@ -75,3 +75,18 @@ def test_a_function_can_loop_over_a_dataset_inside_a_loop(backend, tf):
         return tf.while_loop(lambda number, _: number < 2, epoch, [0, tf.zeros([2])])[1]
 
     backend.check_value(two_epochs(batches(tf)), [8, 12])
+
+
+@pytest.mark.needs(cards=2, feature="gpu-api")
+@pytest.mark.source(sources.api_page("tf.data.experimental.copy_to_device"))
+@pytest.mark.basis("documented")
+@pytest.mark.thorough
+def test_copying_a_dataset_to_a_card_keeps_its_elements(backend, tf):
+    """A dataset that copy_to_device has put on GPU:1 gives its elements there, in order."""
+    copied = batches(tf).apply(tf.data.experimental.copy_to_device(backend.device(1)))
+    with tf.device(backend.device(1)):
+        found = list(copied.prefetch(1))
+
+    backend.check_value([batch.numpy() for batch in found], [[1, 2], [3, 4]])
+    devices = backend.observe("placed", [short_name(batch.backing_device) for batch in found])
+    assert devices == [backend.placed_as(1)] * 2

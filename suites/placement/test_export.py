@@ -112,3 +112,40 @@ def test_saved_variable_devices_are_restored(backend, tf, tmp_path):
     loaded = tf.saved_model.load(str(tmp_path), options=tf.saved_model.LoadOptions(**options))
 
     assert backend.observe("placed", [short_name(each.device) for each in loaded.each]) == devices
+
+
+@pytest.mark.needs(cards=2)
+@pytest.mark.source(
+    sources.api_page("tf.graph_util.import_graph_def"), sources.api_page("tf.Operation")
+)
+@pytest.mark.basis("documented")
+@pytest.mark.thorough
+def test_a_serialised_graph_keeps_its_devices(backend, tf):
+    """A MatMul that names GPU:1 runs there after its graph is rebuilt from a GraphDef, from a
+    MetaGraphDef or from single NodeDefs.
+    """
+    v1 = tf.compat.v1
+    with tf.Graph().as_default() as original, tf.device(backend.device(1)):
+        fed = v1.placeholder(tf.float32, [1, 1], "fed")
+        tf.matmul(fed, fed, name="square")
+        graph_def, meta_graph = original.as_graph_def(), v1.train.export_meta_graph()
+
+    def from_nodes():
+        make, inputs = getattr(tf.Operation, "from_node_def", tf.Operation), []
+        for node in graph_def.node:
+            inputs = make(node, v1.get_default_graph(), inputs).outputs * 2
+
+    ways = {
+        "GraphDef": lambda: tf.import_graph_def(graph_def, name=""),
+        "MetaGraphDef": lambda: v1.train.import_meta_graph(meta_graph),
+        "NodeDef": from_nodes,
+    }
+    placed = {}
+    for name, rebuild in ways.items():
+        with tf.Graph().as_default(), v1.Session() as session:
+            rebuild()
+            options, metadata = v1.RunOptions(output_partition_graphs=True), v1.RunMetadata()
+            backend.check_value(session.run("square:0", {"fed:0": [[3]]}, options, metadata), [[9]])
+        placed[name] = backend.ops_in(metadata.partition_graphs)["MatMul"]
+
+    assert backend.observe("placed", placed) == {name: [backend.placed_as(1)] for name in ways}

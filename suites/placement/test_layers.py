@@ -15,8 +15,8 @@ RECURRENT_OPS = r"Executing op \w*(?:MatMul|CudnnRNN\w*) in device (\S+)"
 SEQUENCES = numpy.random.RandomState(0).normal(size=(3, 4, 2)).astype("float32")
 STATE = SEQUENCES[:, 0]
 # Keras uses cuDNN only if the padding is at the end.
-PADDED = numpy.arange(4) < numpy.array([[4], [1], [3]])
-ONE_IS_ALL_PADDING = numpy.arange(4) < numpy.array([[4], [0], [3]])
+LENGTHS = numpy.array([[4, 1, 3], [4, 0, 3], [4, 0, 4], [4, 4, 4], [2, 2, 1]])
+MASKS = numpy.arange(4) < LENGTHS[..., None]
 
 
 def check_recurrent_layer(backend, make_layer):
@@ -69,7 +69,7 @@ def test_a_recurrent_layers_options_hold_with_cudnn(backend, tf):
     the outputs and states that an RNN around their cell gives on the CPU.
     """
     options = {"return_sequences": True, "return_state": True, "zero_output_for_mask": True}
-    sequences, state, *masks = map(tf.constant, (SEQUENCES, STATE, PADDED, ONE_IS_ALL_PADDING))
+    sequences, state, *masks = map(tf.constant, (SEQUENCES, STATE, *MASKS))
     for (name, states), mask in product([("LSTM", [state, state]), ("GRU", [state])], masks):
         layer = getattr(tf.keras.layers, name)(2, **options)
         outputs = layer(sequences, mask=mask, initial_state=states)

@@ -138,3 +138,21 @@ def test_a_directml_tensor_is_not_passed_off_as_cudas(backend, tf):
         backend.observe("error", type(error).__name__)
     else:
         assert backend.observe("DLPack device type", header_of(capsule).kind) != DLPACK_CUDA
+
+
+@pytest.mark.needs(cards=1, feature="cuda")
+@pytest.mark.source(sources.issue(41307))
+@pytest.mark.basis("documented")
+def test_any_tensor_survives_a_round_trip(backend, tf):
+    """from_dlpack gives back the values that to_dlpack took, in each dtype, for a scalar, for a
+    slice, and for an int32 result, which a GPU's op keeps in host memory.
+    """
+    dlpack = tf.experimental.dlpack
+    for dtype in ("float16", "float32", "float64", "uint8", "int32", "int64", "bool"):
+        values = (numpy.arange(64).reshape(4, 16) % 3).astype(dtype)
+        with tf.device(backend.device(0)):
+            whole = tf.concat([values[:2], values[2:]], 0)
+            pairs = [(whole, values), (whole[2:], values[2:]), (whole[0, 1], values[0, 1])]
+        for tensor, expected in pairs:
+            again = dlpack.from_dlpack(dlpack.to_dlpack(tensor))
+            backend.check_value(again.numpy(), expected, 0, name=dtype)

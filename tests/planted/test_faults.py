@@ -11,6 +11,7 @@ from planted import (
     faults_in_kernels,
     faults_in_models,
     faults_in_processes,
+    faults_in_public_calls,
     faults_past_the_first_gpu,
 )
 from planted.planting import Patch, patched, use_patched_emulator
@@ -26,6 +27,7 @@ FAULTS = [
     *faults_past_the_first_gpu.FAULTS,
     *faults_in_models.FAULTS,
     *faults_in_processes.FAULTS,
+    *faults_in_public_calls.FAULTS,
     *faults_beneath.FAULTS,
     *faults_in_kernels.FAULTS,
     *faults_in_derived_cases.FAULTS,
