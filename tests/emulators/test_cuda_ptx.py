@@ -132,6 +132,9 @@ TOGETHER = {
     """and.b32 %x0, %tid.x, 1; setp.eq.u32 %p, %x0, 0; @%p bra even;
     shfl.sync.bfly.b32 %r, %tid.x, 1, 31, -1; bra out;
     even: shfl.sync.bfly.b32 %r, 99, 1, 31, -1; out:""": lambda t: 99 if t % 2 else t + 1,
+    """rem.u32 %x0, %tid.x, 3; setp.lt.u32 %p, %tid.x, 60; list: .branchtargets one, two, one;
+    @%p brx.idx %x0, list; bra out; one: add.u32 %r, %r, 1;
+    two: add.u32 %r, %r, 4; out:""": lambda t: [5, 4, 5][t % 3] * (t < 60),
     """.shared .b32 sum; atom.shared.add.u32 _, [sum], %tid.x;
     bar.sync 0; ld.shared.u32 %r, [sum];""": lambda t: sum(range(64)),
     """.shared .b32 flag; setp.eq.u32 %p, %tid.x, 63; @%p st.shared.u32 [flag], 9;
@@ -255,6 +258,15 @@ def test_a_parameter_is_passed_in_parts(cuda_driver, store, load, expected):
     assert (outcome.value["results"], lacked(outcome)) == ([expected], [])
 
 
+def test_a_load_from_an_allocations_padding_is_no_fault(cuda_driver):
+    """The allocation has 16 bytes, and the next one could start only after 256."""
+    body = "ld.global.u32 %x0, [%data+252]; and.b32 %x0, %x0, 0; add.u32 %r, %x0, 7;"
+
+    outcome = cuda_driver.run("launch", kernel(body), 2, 2)
+
+    assert (outcome.value["results"], lacked(outcome)) == ([7, 7], [])
+
+
 @pytest.mark.parametrize(
     ("body", "status", "lacks"),
     [
@@ -264,7 +276,7 @@ def test_a_parameter_is_passed_in_parts(cuda_driver, store, load, expected):
         (call("__nv_j0f", 0), 0, "the device function __nv_j0f"),
         (".param .b32 in; st.param.v2.b32 [in], {1, 2};", 0, "the PTX instruction st.param.v2.b32"),
         ("bra nowhere;", 0, "a branch to nowhere, which is no label"),
-        ("ld.global.u32 %r, [%data+16];", 700, "memory that its card can reach"),
+        ("ld.global.u32 %r, [%data+256];", 700, "memory that its card can reach"),
         ("ld.global.u32 %r, [%data+2];", 716, "a kernel that aligns its addresses"),
         ("trap;", 719, "a kernel that does not trap"),
         (

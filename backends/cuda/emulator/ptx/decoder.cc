@@ -84,7 +84,7 @@ class FunctionDecoder {
     } else if (tokens_.peek().substr(0, 1) == ".") {
       TakeDirective();
     } else if (Tokens ahead = tokens_; ahead.Take() != ";" && ahead.TakeIf(":")) {
-      names_.DeclareLabel(tokens_.peek());
+      names_.DeclareLabel(last_label_ = tokens_.peek());
       tokens_ = ahead;
     } else if (!tokens_.TakeIf(";")) {
       TakeInstructionOrRefusal();
@@ -102,7 +102,11 @@ class FunctionDecoder {
       names_.DeclareCallParameter(Declaration::Take(tokens_));
     } else if (word == ".shared") {
       names_.DeclareShared(Declaration::Take(tokens_));
-    } else if (word != ".pragma" && word != ".callprototype" && word != ".branchtargets") {
+    } else if (word == ".branchtargets") {
+      do {
+        branch_targets_[last_label_].push_back(tokens_.Take());
+      } while (tokens_.TakeIf(","));
+    } else if (word != ".pragma" && word != ".callprototype") {
       throw Unsupported{"the PTX directive " + std::string(word)};
     }
     tokens_.SkipPast(";");
@@ -133,6 +137,8 @@ class FunctionDecoder {
       const std::string_view label = tokens_.Take();
       tokens_.Expect(";");
       names_.AimJump(emit_.Jump(), label);
+    } else if (statement.base == "brx") {
+      TakeIndexedBranch();
     } else if (statement.base == "ret") {
       tokens_.Expect(";");
       returns_.push_back(emit_.Jump());
@@ -141,6 +147,23 @@ class FunctionDecoder {
     } else {
       TakeOperands(statement);
       Lower(statement, emit_);
+    }
+  }
+
+  // LLVM makes one of a switch. It becomes a guarded jump for each label of its list.
+  void TakeIndexedBranch() {
+    const Operand index = TakeOperand(kWord);
+    tokens_.Expect(",");
+    const auto labels = branch_targets_.find(tokens_.Take());
+    tokens_.Expect(";");
+    if (labels == branch_targets_.end()) {
+      throw Unsupported{"the list of labels for a brx.idx"};
+    }
+    emit_.SkipUnlessGuard();
+    for (size_t at = 0; at < labels->second.size(); ++at) {
+      emit_.BeginStatement(emit_.Apply(kIsEqual, {index, Literal(at)}));
+      names_.AimJump(emit_.Jump(), labels->second[at]);
+      emit_.EndStatement();
     }
   }
 
@@ -236,6 +259,8 @@ class FunctionDecoder {
   Tokens tokens_;
   Names names_;
   std::vector<size_t> returns_;
+  std::string_view last_label_;
+  std::map<std::string_view, std::vector<std::string_view>> branch_targets_;
 };
 
 }  // namespace

@@ -3,6 +3,22 @@
 #include "ptx/execution/lanes.h"
 
 namespace tfmatrix::cuda::ptx {
+namespace {
+
+// cuMemAlloc aligns to this, so a real GPU does not fault before the next multiple. XLA counts on
+// that: its spare threads load from just past a small constant, and discard what they get.
+constexpr uint64_t kAllocationAlignment = 256;
+
+std::optional<Span> ReachableSpan(const Card& card, CUdeviceptr address) {
+  const std::optional<Region> block = ReachableRegion(card, address & -kAllocationAlignment);
+  if (block && block->origin == Region::Origin::kAllocated && !block->on_host) {
+    return Span{block->start, (block->size + kAllocationAlignment - 1) & -kAllocationAlignment};
+  }
+  const std::optional<Region> region = ReachableRegion(card, address);
+  return region ? std::optional(Span{region->start, region->size}) : std::nullopt;
+}
+
+}  // namespace
 
 Span AddressSpace::FindSpan(CUdeviceptr address) {
   for (const Span& span : known_) {
@@ -10,8 +26,8 @@ Span AddressSpace::FindSpan(CUdeviceptr address) {
       return span;
     }
   }
-  const std::optional<Region> region = ReachableRegion(card_, address);
-  return region ? known_.emplace_back(Span{region->start, region->size}) : Span{};
+  const std::optional<Span> span = ReachableSpan(card_, address);
+  return span ? known_.emplace_back(*span) : Span{};
 }
 
 void AddressSpace::Check(const Access& access, uint32_t lanes) {

@@ -139,6 +139,8 @@ void LowerSet(Statement& statement, Emitter& emit) {
 
 }  // namespace
 
+const LaneOperation kIsEqual = kLanewise<Comparison<kEqual>::Holds<uint32_t>>;
+
 bool LowerComparison(Statement& statement, Emitter& emit) {
   if (statement.base == "testp") {
     LowerTest(statement, emit);

@@ -38,6 +38,8 @@ const BasicOperations& BasicOperationsFor(bool wide);
 extern const LaneOperation kExtendSign;
 extern const LaneOperation kExtendZero;
 extern const LaneOperation kWidenSigned;
+// Of two words.
+extern const LaneOperation kIsEqual;
 
 // Calls `inner` in the rounding mode that is the instruction's constant.
 void RunInRoundingMode(const Instruction& in, Warp& warp);
