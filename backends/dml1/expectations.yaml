@@ -216,3 +216,10 @@ expectations:
     reason: Model.fit under tf.device("/CPU:0") runs some kernels on the first DML device.
     confirmed: emulator
     fails: {status: failed, observed: {cards: [card 0]}}
+
+  - test: several_devices/test_strategy_calls.py::test_a_dataset_of_strings_is_distributed_to_its_end
+    vendor: TensorFlow
+    reason: A distributed dataset of strings raises RuntimeError, since TensorFlow copies a string to a GPU.
+    link: https://github.com/tensorflow/tensorflow/issues/35356
+    confirmed: upstream
+    fails: {status: failed, message: "RuntimeError: Can't copy Tensor with type string"}

@@ -64,6 +64,8 @@ def test_each_thread_has_its_own_scope(backend, tf):
     """Threads that run ops at once, each under its own tf.device, keep to their devices."""
     devices = [backend.placed_as(0), backend.placed_as(1), "CPU:0"]
     together = threading.Barrier(len(devices), timeout=60)
+    # Starting the runtime from several threads at once is another question.
+    backend.logical_devices()
 
     def work(device):
         with tf.device(f"/device:{device}"):

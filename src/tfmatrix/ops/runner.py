@@ -174,6 +174,10 @@ class OpRunner:
         # Any other error is Python's, so the sample never reached a kernel.
         except (tf.errors.OpError, ValueError) as error:
             return error
+        except TypeError as error:
+            if "not supported in TensorProto" in str(error):
+                raise NotApplicable("this build cannot put this dtype into a graph") from error
+            raise
 
     def _placed(self, run: Run) -> list[str]:
         return modes.by_type(run.ran, self._backend.op_prefixes).get(self._kernel.op, [])
