@@ -4,12 +4,13 @@ from tfmatrix.ops.catalogue import entry, sample
 from tfmatrix.ops.expressions import DTYPE, call, op, steps
 from tfmatrix.ops.inputs import x
 
-VALUE = x(3, 5)
+VALUE, ROW = x(3, 5), x(1, 5)
 
 
-def in_session(ops, result, like=VALUE, bad=None, **options):
-    ordinary = sample(result, like=None if "gives" in options else like, **options)
-    return entry(ops, ordinary, bad=bad, slack=0, mode="session")
+def in_session(ops, result, like=VALUE, bad=None, others=(), **options):
+    """`others` reach the op through other ops, which a build may have for other dtypes."""
+    plain = sample(result, like=None if "gives" in options else like, **options)
+    return entry(ops, dict(plain=plain, **dict(others)), bad=bad, slack=0, mode="session")
 
 
 def tensor_arrays(version):
@@ -29,18 +30,22 @@ def tensor_arrays(version):
     gradient = do("Grad", array, written, source="it")
     gradient = gradient[0] if version == "V3" else gradient
     names = "TensorArray{0}" + version
+    read, bad = do("Read", array, 1, written), dict(index=do("Read", array, 3, written))
+    gathered = do("Gather", array, [0, 1, 2], filled)
+    row = do("Read", array, 2, do("Scatter", array, [2], ROW, 0))
+    scattered = dict(scattered=sample(row, like=call("Reshape", ROW, [5])))
+    joined = do("Concat", array, do("Split", array, VALUE, [1, 1, 1], 0))[0]
+    unwritten = sample(do("Size", array, 0), gives=[3])
     return [
+        in_session(names.format(""), read, bad=bad, others=dict(unwritten=unwritten)),
+        in_session(names.format("Write"), read, bad=bad),
+        in_session(names.format("Read"), read, bad=bad, others=scattered),
+        in_session(names.format("Scatter"), gathered, others=scattered),
+        in_session(names.format("Gather"), gathered),
         in_session(
-            " ".join(map(names.format, ["", "Write", "Read"])),
-            do("Read", array, 1, written),
-            bad=dict(index=do("Read", array, 3, written)),
-        ),
-        in_session(
-            " ".join(map(names.format, ["Scatter", "Gather"])),
-            do("Gather", array, [0, 1, 2], filled),
-        ),
-        in_session(
-            names.format("Split"), do("Read", array, 0, do("Split", array, VALUE, [3, 0, 0], 0))
+            names.format("Split"),
+            do("Read", array, 0, do("Split", array, VALUE, [3, 0, 0], 0)),
+            others=dict(joined=sample(joined, like=VALUE)),
         ),
         in_session(names.format("Concat"), do("Concat", array, split)[0]),
         in_session(names.format("Size"), do("Size", array, 0), gives=[3]),
