@@ -160,11 +160,13 @@ expectations:
   - {<<: *lstm_scope, when: {packages: {keras-nightly: ">=3"}}}
 
   - test: placement/test_calls.py::test_compiled_calls_agree_with_the_cpu[precision]
+    when: {packages: {tensorflow: ">=2.20"}}
     reason: With jit_compile=True, the gradient of tf.image.resize is garbage for a float16 image, on the CPU too.
     confirmed: host
     fails: {status: failed, observed: {failed: {"tf.image.resize(halves, [9, 4])": wrong gradient}}}
 
   - test: placement/test_calls.py::test_compiled_calls_agree_with_the_cpu[optimizers]
+    when: {packages: {tensorflow: ">=2.22"}}
     reason: >-
       With jit_compile=True, Adagrad's update from IndexedSlices raises InternalError on a GPU.
       XLA's dynamic padder refuses the scatter of a varying number of unique rows.
@@ -172,6 +174,29 @@ expectations:
     fails:
       status: failed
       observed: {failed: {"optimizers.Adagrad(0.1).apply_gradients([(rows, variable)])": InternalError}}
+
+  - test: placement/test_calls.py::test_compiled_calls_agree_with_the_cpu[shapes]
+    when: {packages: {tensorflow: ">=2.20,<2.21"}}
+    reason: >-
+      With jit_compile=True, the gradient of tf.split is wrong for parts of unlike sizes.
+      The PTX that XLA generates for the concatenation finds an offset with `or` in place of `add`, where the two share bits.
+    confirmed: emulator
+    fails: {status: failed, observed: {failed: {"tf.split(m, [3, -1, 5], 1)": wrong gradient}}}
+
+  - test: placement/test_calls.py::test_public_calls_agree_with_the_cpu[recurrent_layers]
+    when: {packages: {keras: "<3"}}
+    vendor: Keras
+    reason: On a GPU, a masked LSTM with return_sequences gives zeros for the masked steps. On the CPU it repeats the last output.
+    confirmed: source
+    source_location: keras-team/keras 2.15.0, keras/layers/rnn/lstm.py, gpu_lstm
+    fails: {status: failed, observed: {failed: {"layers.LSTM(3, return_sequences=True)(sequences, mask=padded)": wrong value}}}
+
+  - test: memory/test_release.py::test_clear_session_releases_a_trained_model
+    when: {packages: {tensorflow: "<2.22"}}
+    reason: The weights of a trained Keras model stay in GPU memory after clear_session.
+    link: https://github.com/tensorflow/tensorflow/issues/61791
+    confirmed: upstream
+    fails: {status: failed, observed: {models kept: true}}
 
 undecided:
   - test:

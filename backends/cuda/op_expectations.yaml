@@ -120,7 +120,7 @@ expectations:
   - test:
       - ops/test_op_cases.py::test_edge_values[Erf-bfloat16]
       - ops/test_op_cases.py::test_edge_values[Erfc-bfloat16]
-    when: {packages: {tensorflow: ">=2.22"}}
+    when: {packages: {tensorflow: ">=2.20"}}
     reason: >-
       Erf and Erfc of a bfloat16 NaN are 1 and 0.
       Eigen clamps with pmin, which on a GPU is fminf and so drops a NaN.
@@ -183,7 +183,7 @@ expectations:
       - ops/test_op_cases.py::test_values[CudnnRNNBackprop-*]
       - ops/test_op_cases.py::test_values[CudnnRNNBackpropV2-*]
       - ops/test_op_cases.py::test_values[CudnnRNNV2-*]
-    when: {packages: {tensorflow: ">=2.22"}}
+    when: {packages: {tensorflow: ">=2.20"}}
     reason: >-
       CudnnRNN and CudnnRNNV2 always fail with cuDNN 9, which needs sequence lengths.
       So does a Keras 2 LSTM that was exported with these ops.
@@ -211,7 +211,7 @@ expectations:
       - ops/test_op_cases.py::test_values[CudnnRNNParamsToCanonicalV2-float16]
       - ops/test_op_cases.py::test_values[CudnnRNNParamsToCanonicalV2-float32]
       - ops/test_op_cases.py::test_values[CudnnRNNParamsToCanonicalV2-float64]
-    when: {packages: {tensorflow: ">=2.22"}}
+    when: {packages: {tensorflow: ">=2.17"}}
     reason: >-
       CudnnRNNCanonicalToParams and its inverse abort the process.
       TensorFlow gives each bias the size of its weight matrix, since get_size ignores its argument.
@@ -249,9 +249,10 @@ expectations:
       tensorflow/tensorflow, tensorflow/core/kernels/cudnn_rnn_ops.cc, CudnnRNNKernelCommon::ExtractCudnnRNNParamsInfo
     fails: {status: crashed, message: "SIGABRT ... Invalid RNN data type: 7", observed: {failed: {plain: crashed}}}
 
-  - test: ops/test_op_cases.py::test_values[CudnnRNNBackpropV3-bfloat16]
+  - &reserve_space
+    test: ops/test_op_cases.py::test_values[CudnnRNNBackpropV3-bfloat16]
     reason: >-
-      CudnnRNNBackpropV3 gives a wrong gradient in bfloat16.
+      CudnnRNNBackprop gives a wrong gradient in bfloat16.
       To call cuDNN in float32 the kernel allocates a new reserve space, and never copies the forward pass's into it.
     confirmed: source
     source_location: tensorflow/tensorflow, tensorflow/core/kernels/cudnn_rnn_ops.cc, DoBackward<Eigen::bfloat16>
@@ -308,7 +309,7 @@ expectations:
     source_location: >-
       tensorflow/tensorflow, tensorflow/compiler/jit/xla_launch_util.cc, XlaComputationLaunchContext::PopulateInputs and MakeTensor
     fails:
-      - {status: crashed, message: "SIGABRT ... Check failed: cloned_root != nullptr ((null) vs. (null))", observed: {failed: {ones: crashed}}}
+      - {status: crashed, message: "SIGABRT ... Check failed: cloned_root != nullptr", observed: {failed: {ones: crashed}}}
       - {status: failed, observed: {failed: {ones: wrong value}}}
       - {status: failed, observed: {failed: {plain: InternalError}}}
       - {status: failed, observed: {failed: {plain: wrong value}}}
@@ -352,7 +353,7 @@ expectations:
       - ops/test_op_cases.py::test_values[XlaSend-uint32]
       - ops/test_op_cases.py::test_values[XlaSend-uint64]
       - ops/test_op_cases.py::test_values[XlaSend-uint8]
-    when: {packages: {tensorflow: ">=2.22"}}
+    when: {packages: {tensorflow: ">=2.21"}}
     reason: >-
       XlaSend and XlaRecv raise InternalError from the HLO verifier, where the CPU says that it does not implement them.
       The verifier wants an attribute of source-target pairs, which TensorFlow does not set.
@@ -381,7 +382,7 @@ expectations:
       - ops/test_op_cases.py::test_values[XlaReduce-qint32]
       - ops/test_op_cases.py::test_values[XlaVariadicReduce-qint32]
       - ops/test_op_cases.py::test_values[XlaVariadicReduceV2-qint32]
-    when: {packages: {tensorflow: ">=2.22"}}
+    when: {packages: {tensorflow: ">=2.21"}}
     reason: >-
       XlaReduce raises InternalError for a reducer that returns its argument.
       The emitter requires an instruction besides the parameters.
@@ -414,7 +415,7 @@ expectations:
       cloned.
     confirmed: source
     source_location: openxla/xla, xla/hlo/transforms/expanders/stable_sort_expander.cc, StableSortExpander::ExpandInstruction
-    fails: {status: crashed, message: "SIGABRT ... Check failed: cloned_root != nullptr ((null) vs. (null))", observed: {failed: {ones: crashed}}}
+    fails: {status: crashed, message: "SIGABRT ... Check failed: cloned_root != nullptr", observed: {failed: {ones: crashed}}}
 
   - &xla_conv_24
     test:
@@ -463,7 +464,7 @@ expectations:
       - ops/test_op_cases.py::test_values[XlaConvV2-preferred_element_type=quint8]
       - ops/test_op_cases.py::test_values[XlaConvV2-qint32]
       - ops/test_op_cases.py::test_values[XlaConvV2-quint8]
-    when: {packages: {tensorflow: "<2.22"}}
+    when: {packages: {tensorflow: "<2.20"}}
     fails: {status: failed, observed: {failed: {plain: UnimplementedError}}}
 
   - &xla_conv
@@ -488,7 +489,7 @@ expectations:
       - ops/test_op_cases.py::test_values[XlaConvV2-qint32]
       - ops/test_op_cases.py::test_values[XlaConvV2-qint8]
       - ops/test_op_cases.py::test_values[XlaConvV2-quint8]
-    when: {packages: {tensorflow: ">=2.22"}}
+    when: {packages: {tensorflow: ">=2.20"}}
     reason: >-
       XlaConv crashes the process for complex and quantised dtypes, on the CPU too.
       Shape inference calls getIntOrFloatBitWidth on a type that is neither.
@@ -524,7 +525,7 @@ expectations:
       - ops/test_op_cases.py::test_placement[XlaConvV2-RhsT=qint8]
       - ops/test_op_cases.py::test_placement[XlaConvV2-preferred_element_type=qint8]
       - ops/test_op_cases.py::test_placement[XlaConvV2-qint8]
-    when: {packages: {tensorflow: ">=2.22"}}
+    when: {packages: {tensorflow: ">=2.20"}}
     fails: {status: crashed, message: "SIGSEGV", observed: {failed: {plain: crashed}}}
 
   - test:
@@ -655,9 +656,10 @@ expectations:
       - ops/test_op_cases.py::test_bad_input[SparseFillEmptyRowsGrad-index_out_of_range]
     fails: {status: failed, observed: {failed: {index_out_of_range: no error}}}
 
-  - test: ops/test_op_cases.py::test_bad_input[CudnnRNNV3-parameters]
+  - &parameter_size
+    test: ops/test_op_cases.py::test_bad_input[CudnnRNNV3-parameters]
     reason: >-
-      CudnnRNNV3 does not check the size of params, so cuDNN reads past their end.
+      CudnnRNN does not check the size of params, so cuDNN reads past their end.
       XLA's only check compares two sizes that both come from the network's descriptor.
     confirmed: source
     source_location: >-
@@ -759,15 +761,15 @@ expectations:
     source_location: >-
       tensorflow/tensorflow, tensorflow/core/kernels/image/non_max_suppression_op.cu.cc, DoNMS; fill_empty_rows_functor_gpu.cu.cc,
       FillEmptyRows
-    fails: {status: crashed, message: "SIGABRT ... Check failed: (::tsl::TfCheckOkDeprecationMarker(), InitDims(dim_sizes)) is", observed: {failed: {max_output_size_negative: crashed}}}
+    fails: {status: crashed, message: "SIGABRT ... InitDims(dim_sizes)", observed: {failed: {max_output_size_negative: crashed}}}
 
   - <<: *negative_size
     test: ops/test_op_cases.py::test_malformed_input[RaggedFillEmptyRows-float32]
-    fails: {status: crashed, message: "SIGABRT ... Check failed: (::tsl::TfCheckOkDeprecationMarker(), InitDims(dim_sizes)) is", observed: {failed: {nrows_negative: crashed}}}
+    fails: {status: crashed, message: "SIGABRT ... InitDims(dim_sizes)", observed: {failed: {nrows_negative: crashed}}}
 
   - <<: *negative_size
     test: ops/test_op_cases.py::test_malformed_input[SparseFillEmptyRows-float32]
-    fails: {status: crashed, message: "SIGABRT ... Check failed: (::tsl::TfCheckOkDeprecationMarker(), InitDims(dim_sizes)) is", observed: {failed: {dense_shape_negative: crashed}}}
+    fails: {status: crashed, message: "SIGABRT ... InitDims(dim_sizes)", observed: {failed: {dense_shape_negative: crashed}}}
 
   - test:
       - ops/test_op_cases.py::test_malformed_input[ResourceApplyAddSign-float32]
@@ -818,13 +820,12 @@ expectations:
       quantize_and_dequantize_op.h, ClampScaleAndRound
     fails: {status: failed, observed: {failed: {nan: no NaN}}}
 
-  - test:
+  - &atomic_max
+    test:
       - ops/test_op_cases.py::test_variations[ResourceScatterMax-float32]
       - ops/test_op_cases.py::test_variations[ResourceScatterMin-float32]
       - ops/test_op_cases.py::test_variations[ResourceScatterNdMax-float32]
       - ops/test_op_cases.py::test_variations[ResourceScatterNdMin-float32]
-      - ops/test_op_cases.py::test_variations[SegmentMax-float32]
-      - ops/test_op_cases.py::test_variations[SegmentMin-float32]
       - ops/test_op_cases.py::test_variations[TensorScatterMax-float32]
       - ops/test_op_cases.py::test_variations[TensorScatterMin-float32]
       - ops/test_op_cases.py::test_variations[UnsortedSegmentMax-float32]
@@ -835,6 +836,12 @@ expectations:
     confirmed: source
     source_location: tensorflow/tensorflow 2.22.0, tensorflow/core/util/gpu_device_functions.h, GpuAtomicMax and GpuAtomicMin
     fails: {status: failed, observed: {failed: {nan: no NaN}}}
+
+  - <<: *atomic_max
+    test:
+      - ops/test_op_cases.py::test_variations[SegmentMax-float32]
+      - ops/test_op_cases.py::test_variations[SegmentMin-float32]
+    when: {packages: {tensorflow: ">=2.22"}}
 
   - test:
       - ops/test_op_cases.py::test_variations[MaxPool3D-float32]
@@ -862,6 +869,227 @@ expectations:
     source_location: tensorflow/tensorflow, tensorflow/core/common_runtime/gpu/gpu_device.cc, EigenGpuStreamDevice::allocate
     fails: {status: failed, observed: {failed: {plain_size_37_to_0: ResourceExhaustedError}}}
 
+  # The rest occur only in older releases.
+  - <<: *reserve_space
+    test:
+      - ops/test_op_cases.py::test_values[CudnnRNNBackprop-bfloat16]
+      - ops/test_op_cases.py::test_values[CudnnRNNBackpropV2-bfloat16]
+    when: {packages: {tensorflow: "<2.20"}}
+
+  - <<: *parameter_size
+    test:
+      - ops/test_op_cases.py::test_bad_input[CudnnRNN-parameters]
+      - ops/test_op_cases.py::test_bad_input[CudnnRNNV2-parameters]
+    when: {packages: {tensorflow: "<2.20"}}
+
+  - test:
+      - ops/test_op_cases.py::test_values[CudnnRNNCanonicalToParamsV2-float16]
+      - ops/test_op_cases.py::test_values[CudnnRNNCanonicalToParamsV2-float32]
+      - ops/test_op_cases.py::test_values[CudnnRNNCanonicalToParamsV2-float64]
+      - ops/test_op_cases.py::test_values[CudnnRNNParamsToCanonicalV2-float16]
+      - ops/test_op_cases.py::test_values[CudnnRNNParamsToCanonicalV2-float32]
+      - ops/test_op_cases.py::test_values[CudnnRNNParamsToCanonicalV2-float64]
+    when: {packages: {tensorflow: "<2.17"}}
+    reason: >-
+      CudnnRNNCanonicalToParamsV2 and its inverse raise "Number of params mismatch" without a projection.
+      The kernels then overwrite the number of weights with that of an attribute which these ops lack.
+    confirmed: source
+    source_location: tensorflow/tensorflow, tensorflow/core/kernels/cudnn_rnn_ops.cc, num_params_weights_
+    fails: {status: failed, message: Number of params mismatch, observed: {failed: {plain: InvalidArgumentError}}}
+
+  - test:
+      - ops/test_op_cases.py::test_edge_values[AvgPool3DGrad-float32]
+      - ops/test_op_cases.py::test_edge_values[AvgPoolGrad-float32]
+      - ops/test_op_cases.py::test_edge_values[MaxPool3DGrad-TInput=float32]
+      - ops/test_op_cases.py::test_edge_values[MaxPool3DGrad-float32]
+      - ops/test_op_cases.py::test_edge_values[MaxPoolGrad-float32]
+      - ops/test_op_cases.py::test_edge_values[MaxPoolGradV2-float32]
+    when: {packages: {tensorflow: "<2.22"}, evidence: emulated}
+    reason: The gradients of pooling abort the process for an empty output. They pass the size 0 to cuDNN, and check the status with CHECK.
+    confirmed: source
+    source_location: tensorflow/tensorflow, tensorflow/core/kernels/pooling_ops_common.cc and cudnn_pooling_gpu.cc
+    fails: {status: crashed, message: "SIGABRT ... Check failed: cudnnSetTensorNdDescriptor(", observed: {failed: {empty_output: crashed}}}
+
+  - test: ops/test_op_cases.py::test_malformed_input[MaxPool-float32]
+    when: {packages: {tensorflow: "<2.20"}, evidence: emulated}
+    reason: MaxPool aborts the process for a window of size 0. It passes that to cuDNN, and checks the status with CHECK.
+    confirmed: emulator
+    fails: {status: crashed, message: "SIGABRT ... Check failed: cudnnSetPoolingNdDescriptor(", observed: {failed: {ksize_zero: crashed}}}
+
+  - &zeta
+    test:
+      - ops/test_op_cases.py::test_values[Polygamma-float64]
+      - ops/test_op_cases.py::test_values[Zeta-float64]
+    when: {packages: {tensorflow: "<2.17"}}
+    reason: Zeta and Polygamma in float64 are accurate to only 1e-7. A term of the series subtracts what it should add.
+    confirmed: source
+    source_location: openxla/xla, the legalisation of CHLO, materializeZeta
+    fails: {status: failed, observed: {failed: {plain: wrong value, broadcast: wrong value, scalar_operand: wrong value}}}
+
+  - <<: *zeta
+    test:
+      - ops/test_op_cases.py::test_edge_values[Polygamma-float64]
+      - ops/test_op_cases.py::test_edge_values[Zeta-float64]
+    fails: {status: failed, observed: {failed: {scalars: wrong value, rank_7: wrong value}}}
+
+  - &block_lstm
+    test:
+      - ops/test_op_cases.py::test_malformed_input[BlockLSTM-float32]
+      - ops/test_op_cases.py::test_malformed_input[BlockLSTMV2-float32]
+    when: {packages: {tensorflow: "<2.22"}}
+    reason: BlockLSTM aborts the process, on the CPU too, if seq_len_max is negative or exceeds the steps of x.
+    confirmed: source
+    source_location: tensorflow/tensorflow, tensorflow/core/kernels/rnn/lstm_ops.cc, BlockLSTMOp::Compute
+    fails: {status: crashed, message: "SIGABRT ... Check failed: 0 <= start", observed: {failed: {seq_len_max_negative: crashed}}}
+
+  - <<: *block_lstm
+    test:
+      - ops/test_op_cases.py::test_variations[BlockLSTM-float32]
+      - ops/test_op_cases.py::test_variations[BlockLSTMV2-float32]
+    fails: {status: crashed, message: "SIGABRT ... Check failed: limit <= dim0_size", observed: {failed: {plain_size_3_to_0: crashed on the CPU}}}
+
+  - test: ops/test_op_cases.py::test_malformed_input[Conv2DBackpropFilter-float32]
+    when: {packages: {tensorflow: "<2.17"}}
+    reason: Conv2DBackpropFilter aborts the process if strides is too short.
+    confirmed: emulator
+    fails: {status: crashed, message: "SIGABRT ... Invalid index from the dimension", observed: {failed: {strides_shorter: crashed}}}
+
+  - test: ops/test_op_cases.py::test_malformed_input[FakeQuantWithMinMaxVarsPerChannel]
+    when: {packages: {tensorflow: "<2.22"}}
+    reason: FakeQuantWithMinMaxVarsPerChannel aborts the process for a scalar. The kernel reads the size of the last axis unchecked.
+    confirmed: source
+    source_location: tensorflow/tensorflow, tensorflow/core/kernels/fake_quant_ops.cc, FakeQuantWithMinMaxVarsPerChannelOp
+    fails: {status: crashed, message: "SIGABRT ... Check failed: d >= 0", observed: {failed: {inputs_scalar: crashed}}}
+
+  - test: ops/test_op_cases.py::test_malformed_input[TridiagonalSolve-float32]
+    when: {packages: {tensorflow: "<2.22"}}
+    reason: TridiagonalSolve aborts the process for a scalar. The kernel reads the size of the last axis before it checks the rank.
+    confirmed: source
+    source_location: tensorflow/tensorflow, tensorflow/core/kernels/linalg/tridiagonal_solve_op_gpu.cu.cc
+    fails: {status: crashed, message: "SIGABRT ... Check failed: d >= 0", observed: {failed: {diagonals_scalar: crashed}}}
+
+  - &empty_range
+    test: ops/test_op_cases.py::test_malformed_input[QuantizeAndDequantizeV3-float32]
+    when: {packages: {tensorflow: "<2.22"}}
+    reason: QuantizeAndDequantize aborts the process if input_min is empty.
+    confirmed: source
+    source_location: tensorflow/tensorflow, tensorflow/core/kernels/quantize_and_dequantize_op.cc
+    fails: {status: crashed, message: "SIGABRT ... Must have a one element tensor", observed: {failed: {input_min_empty: crashed}}}
+
+  - <<: *empty_range
+    test:
+      - ops/test_op_cases.py::test_malformed_input[QuantizeAndDequantizeV2-float32]
+      - ops/test_op_cases.py::test_malformed_input[QuantizeAndDequantizeV4-float32]
+    when: {packages: {tensorflow: "<2.17"}}
+
+  - &flat_gradient
+    test:
+      - ops/test_op_cases.py::test_malformed_input[ResourceSparseApplyAdadelta-float32]
+      - ops/test_op_cases.py::test_malformed_input[ResourceSparseApplyFtrl-float32]
+      - ops/test_op_cases.py::test_malformed_input[ResourceSparseApplyFtrlV2-float32]
+      - ops/test_op_cases.py::test_malformed_input[ResourceSparseApplyKerasMomentum-float32]
+      - ops/test_op_cases.py::test_malformed_input[ResourceSparseApplyProximalAdagrad-float32]
+    when: {packages: {tensorflow: "<2.22"}}
+    reason: The optimisers' sparse updates abort the process if the gradient's rank is below the variable's.
+    confirmed: source
+    source_location: tensorflow/tensorflow, tensorflow/core/kernels/training_ops.cc, where grad.dim_size is compared with the variable's
+    fails: {status: crashed, message: "SIGABRT ... Check failed: d < dims()", observed: {failed: {grad_flat: crashed}}}
+
+  - <<: *flat_gradient
+    test:
+      - ops/test_op_cases.py::test_malformed_input[ResourceSparseApplyAdagrad-float32]
+      - ops/test_op_cases.py::test_malformed_input[ResourceSparseApplyAdagradV2-float32]
+    when: {packages: {tensorflow: "<2.21"}}
+
+  - &send_aborts
+    test:
+      - ops/test_op_cases.py::test_*[XlaRecv-bfloat16]
+      - ops/test_op_cases.py::test_*[XlaRecv-bool]
+      - ops/test_op_cases.py::test_*[XlaRecv-complex*]
+      - ops/test_op_cases.py::test_*[XlaRecv-float16]
+      - ops/test_op_cases.py::test_*[XlaRecv-float32]
+      - ops/test_op_cases.py::test_*[XlaRecv-float64]
+      - ops/test_op_cases.py::test_*[XlaRecv-int16]
+      - ops/test_op_cases.py::test_*[XlaRecv-int32]
+      - ops/test_op_cases.py::test_*[XlaRecv-int64]
+      - ops/test_op_cases.py::test_*[XlaRecv-int8]
+      - ops/test_op_cases.py::test_*[XlaRecv-qint32]
+      - ops/test_op_cases.py::test_*[XlaRecv-qint8]
+      - ops/test_op_cases.py::test_*[XlaRecv-quint8]
+      - ops/test_op_cases.py::test_*[XlaRecv-uint16]
+      - ops/test_op_cases.py::test_*[XlaRecv-uint32]
+      - ops/test_op_cases.py::test_*[XlaRecv-uint64]
+      - ops/test_op_cases.py::test_*[XlaRecv-uint8]
+      - ops/test_op_cases.py::test_*[XlaSend-bfloat16]
+      - ops/test_op_cases.py::test_*[XlaSend-bool]
+      - ops/test_op_cases.py::test_*[XlaSend-complex*]
+      - ops/test_op_cases.py::test_*[XlaSend-float16]
+      - ops/test_op_cases.py::test_*[XlaSend-float32]
+      - ops/test_op_cases.py::test_*[XlaSend-float64]
+      - ops/test_op_cases.py::test_*[XlaSend-int16]
+      - ops/test_op_cases.py::test_*[XlaSend-int32]
+      - ops/test_op_cases.py::test_*[XlaSend-int64]
+      - ops/test_op_cases.py::test_*[XlaSend-int8]
+      - ops/test_op_cases.py::test_*[XlaSend-qint32]
+      - ops/test_op_cases.py::test_*[XlaSend-qint8]
+      - ops/test_op_cases.py::test_*[XlaSend-quint8]
+      - ops/test_op_cases.py::test_*[XlaSend-uint16]
+      - ops/test_op_cases.py::test_*[XlaSend-uint32]
+      - ops/test_op_cases.py::test_*[XlaSend-uint64]
+      - ops/test_op_cases.py::test_*[XlaSend-uint8]
+    when: {packages: {tensorflow: "<2.21"}}
+    reason: XlaSend and XlaRecv abort the process. XLA wants an attribute of source-target pairs, which TensorFlow does not set.
+    confirmed: source
+    source_location: openxla/xla, xla/service/gpu, GetSourceTargetPairs
+    fails: {status: crashed, message: "SIGABRT ... _xla_send_recv_source_target_pairs", observed: {failed: {plain: crashed}}}
+
+  - <<: *send_aborts
+    test:
+      - ops/test_op_cases.py::test_*[XlaRecv-float8_*]
+      - ops/test_op_cases.py::test_*[XlaSend-float8_*]
+    when: {packages: {tensorflow: ">=2.17,<2.21"}}
+
+  - <<: *send_aborts
+    test:
+      - ops/test_op_cases.py::test_*[XlaRecv-int4]
+      - ops/test_op_cases.py::test_*[XlaRecv-uint4]
+      - ops/test_op_cases.py::test_*[XlaSend-int4]
+      - ops/test_op_cases.py::test_*[XlaSend-uint4]
+    when: {packages: {tensorflow: ">=2.20,<2.21"}}
+
+  - test:
+      - ops/test_op_cases.py::test_values[XlaKeyValueSort-V=int4]
+      - ops/test_op_cases.py::test_values[XlaKeyValueSort-V=uint4]
+    when: {packages: {tensorflow: ">=2.20,<2.21"}}
+    reason: XlaKeyValueSort raises InternalError for values of int4, whose packed layout differs from that of the keys.
+    confirmed: emulator
+    source_location: openxla/xla, xla/service/gpu/ir_emitter_unnested.cc
+    fails: {status: failed, message: LayoutsInShapesEqual, observed: {failed: {plain: InternalError}}}
+
+  - test:
+      - ops/test_op_cases.py::test_values[XlaConv-complex128]
+      - ops/test_op_cases.py::test_values[XlaConv-complex64]
+      - ops/test_op_cases.py::test_values[XlaConvV2-complex128]
+      - ops/test_op_cases.py::test_values[XlaConvV2-complex64]
+      - ops/test_op_cases.py::test_values[XlaConvV2-RhsT=complex128]
+      - ops/test_op_cases.py::test_values[XlaConvV2-RhsT=complex64]
+      - ops/test_op_cases.py::test_values[XlaConvV2-preferred_element_type=complex128]
+      - ops/test_op_cases.py::test_values[XlaConvV2-preferred_element_type=complex64]
+    when: {packages: {tensorflow: "<2.20"}}
+    reason: XlaConv has no GPU implementation for complex numbers. XLA leaves convolutions to cuDNN, which has none.
+    confirmed: emulator
+    fails:
+      - {status: failed, message: Unimplemented convolution, observed: {failed: {plain: InternalError}}}
+      - {status: failed, message: Unimplemented convolution, observed: {failed: {plain: UnimplementedError}}}
+
+  - test: ops/test_op_cases.py::test_values[XlaSelfAdjointEig-complex64]
+    when: {packages: {tensorflow: "<2.17"}}
+    reason: XlaSelfAdjointEig writes real eigenvalues into a complex output, whose second half stays uninitialised, on the CPU too.
+    confirmed: host
+    fails:
+      - {status: failed, observed: {failed: {plain: wrong value}}}
+      - {status: passed}
+
 undecided:
   - test:
       - ops/test_op_cases.py::test_placement[QuantizeAndDequantize-*]
@@ -887,3 +1115,23 @@ undecided:
     when: {evidence: emulated}
     lacks: a real GPU's answer to an illegal address
     reason: The kernels do not refuse every input that is empty or too short, and then reach outside their tensors.
+
+  - test:
+      - ops/test_op_cases.py::test_malformed_input[SparseConcat-float32]
+      - ops/test_op_cases.py::test_malformed_input[SparseSegmentMeanGrad-float32]
+      - ops/test_op_cases.py::test_malformed_input[SparseSegmentMeanGradV2-float32]
+      - ops/test_op_cases.py::test_malformed_input[SparseSegmentSqrtNGrad-float32]
+      - ops/test_op_cases.py::test_malformed_input[SparseSegmentSqrtNGradV2-float32]
+      - ops/test_op_cases.py::test_malformed_input[SparseSegmentSumGrad-float32]
+      - ops/test_op_cases.py::test_malformed_input[SparseSegmentSumGradV2-float32]
+      - ops/test_op_cases.py::test_variations[SparseReorder-float32]
+    when: {packages: {tensorflow: "<2.22"}, evidence: emulated}
+    lacks: a real GPU's answer to an illegal address
+    reason: The kernels do not refuse every input that is empty or too short, and then reach outside their tensors.
+
+  - test:
+      - ops/test_op_cases.py::test_values[NcclAllReduce-*]
+      - ops/test_op_cases.py::test_values[_NcclReduceRecv-*]
+    when: {packages: {tensorflow: "<2.20"}, evidence: emulated}
+    lacks: the NCCL inside this wheel, whose kernels are machine code
+    reason: These wheels call their own copy of NCCL directly, and its kernels come with no PTX to interpret.
