@@ -71,6 +71,6 @@ def test_nearly_every_kernel_really_runs(tmp_path, env_python, env):
 
     project.pytest("--devices=emulated", "--ops=all", "-n", "auto", paths=["ops"])
 
-    coverage = op_coverage(read_record(next(tmp_path.glob("results/*/run.json"))))
+    coverage = op_coverage(read_record(project.folder / "results" / env / "run.json"))
     assert coverage.ops_run >= 0.95 * coverage.ops
     assert coverage.pairs_run >= 0.95 * coverage.pairs
