@@ -56,6 +56,7 @@ FAULTS = [
         beneath=True,
         red={cases.OPS + "values[Pow-int64]": "sample high_exponents"},
         green=[cases.OPS + "values[Pow-float32]"],
+        known=[cases.OPS + "values[Pow-int64]"],
     ),
     # https://github.com/tensorflow/tensorflow/issues/56122
     slow_fault(
