@@ -122,7 +122,7 @@ def test_one_device_strategy_leaves_the_other_card_alone(backend, tf):
     """With memory growth, OneDeviceStrategy("/GPU:1") takes no memory on GPU:0."""
     for device in backend.physical_devices():
         tf.config.experimental.set_memory_growth(device, True)
-    tf.config.experimental.list_logical_devices()
+    backend.logical_devices()
     taken = backend.driver.gauge(backend.cards[0], "device")
 
     strategy = tf.distribute.OneDeviceStrategy(backend.device(1))

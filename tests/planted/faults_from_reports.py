@@ -3,12 +3,8 @@
 The rule or sample that catches each was added for it. The link is to the report.
 """
 
-from functools import partial
-
 from planted import cases
-from planted.planting import Fault, Patch
-
-slow_fault = partial(Fault, slow=True)
+from planted.planting import Patch, slow_fault
 
 FAULTS = [
     # https://github.com/keras-team/keras/issues/20173

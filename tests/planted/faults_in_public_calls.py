@@ -1,11 +1,8 @@
 """Faults in the Python code above the kernels, which only `--ops all` finds."""
 
-from functools import partial
-
 from planted import cases
-from planted.planting import Fault, Patch, before, edit
+from planted.planting import Patch, before, edit, slow_fault
 
-slow_fault = partial(Fault, slow=True)
 NEW_TENSOR = cases.CREATION + "a_new_tensor_is_on_the_device_of_its_scope"
 EACH_ROW = cases.STRATEGY + "a_dataset_gives_each_row_to_one_replica"
 ONE_DEVICE = cases.STRATEGY + "one_device_strategy_uses_its_card"

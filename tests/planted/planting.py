@@ -5,6 +5,7 @@ import os
 import shutil
 from contextlib import contextmanager
 from dataclasses import dataclass, field
+from functools import partial
 
 from tfmatrix.system.storage import BUILT_IN
 
@@ -69,6 +70,9 @@ class Fault:
     @property
     def cases(self):
         return [*self.red, *self.green]
+
+
+slow_fault = partial(Fault, slow=True)
 
 
 @contextmanager
